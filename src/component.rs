@@ -101,6 +101,7 @@ impl Component {
     }
 
     /// The component that a journal unit or a system pod's container is.
+    #[inline]
     pub(crate) fn of_program(name: &[u8]) -> Option<Self> {
         Some(match name {
             b"kubelet" => Self::Kubelet,

@@ -7,7 +7,7 @@ use crate::Error;
 use crate::input::{self, Contents, Input, Progress, Unfit, Visitor};
 use crate::redact::{Found, Redactor};
 use crate::report::{Report, Unread};
-use crate::scan::{self, Summary};
+use crate::scan::{self, Scanner, Summary};
 use crate::signature::Database;
 
 /// The member of a bundle that lists what is not in it.
@@ -73,7 +73,8 @@ pub(crate) fn scan_all(
     inputs: &[Input],
     progress: &Progress,
 ) -> Result<Contents<Summary>, Error> {
-    read(inputs, progress, &|member, reader| scan::member(database, member, reader))
+    let scanner = Scanner::new(database);
+    read(inputs, progress, &|member, reader| scan::member(&scanner, member, reader))
 }
 
 /// Reads the inputs. What the source of a bundle had lost, the bundle has lost too.

@@ -19,11 +19,21 @@ impl Read for Trickle<'_> {
 
 fn lines(bytes: &[u8], step: usize) -> Vec<(u64, Vec<u8>, Option<Vec<u8>>)> {
     let mut found = Vec::new();
-    text::for_each_line(&mut text::decode(Trickle(bytes, step)), |line| {
-        assert!(!line.text.iter().any(|byte| b"\n\r\x1b".contains(byte)));
-        let previous = (found.len() < 20).then(|| line.previous()).flatten();
-        found.push((line.number, line.text.to_vec(), previous));
-    });
+    let mut reader = text::decode(Trickle(bytes, step));
+    let (mut blocks, mut block) = (text::Blocks::new(&mut reader), text::Block::default());
+    let (mut stretches, mut first) = (Vec::new(), 1);
+    while !blocks.is_finished() {
+        blocks.read(&mut block);
+        let ended = block.cut(&mut stretches);
+        for &stretch in &stretches {
+            block.lines(stretch, first, &mut Vec::new(), |line| {
+                assert!(!line.text.iter().any(|byte| b"\n\r\x1b".contains(byte)));
+                let previous = (found.len() < 20).then(|| line.previous()).flatten();
+                found.push((line.number, line.text.to_vec(), previous));
+            });
+        }
+        first += ended;
+    }
     found
 }
 
@@ -33,7 +43,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if breaks(bytes) > 0 {
         assert_eq!(breaks(&text::repair_paste(bytes)), breaks(bytes) + 1, "line numbers have moved");
     }
-    // Repeats let a short input reach the ends of a window and of the buffer.
+    // Repeats let a short input reach the ends of a window and of a block.
     let long = *repeats == u8::MAX && bytes.len() < 1000;
     let bytes = bytes.repeat(if long { 300 } else { 1 });
     let step = (usize::from(*step) + 1) * if long { 97 } else { 1 };

@@ -10,6 +10,17 @@ libfuzzer_sys::fuzz_target!(|line: &[u8]| {
     let entry = text::Entry::parse(line);
     assert!(line.trim_ascii_end().ends_with(entry.message.trim_ascii_end()), "only prefixes are taken off");
     text::cri_payload(line);
+    // A line that goes on with another's prefix reads as it does alone.
+    let (first, prefix) = text::Entry::parse_with_prefix(&line[..line.len() / 2]);
+    for other in [line, &line[line.len() / 2..]] {
+        if let Some(read) = prefix.read(other).filter(|_| !first.partial) {
+            let alone = text::Entry::parse(other);
+            assert_eq!(
+                (read, first.time, first.origin),
+                ((alone.level, alone.message), alone.time, alone.origin)
+            );
+        }
+    }
     text::fingerprint(entry.message);
     text::is_stack_frame(entry.message);
 

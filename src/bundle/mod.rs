@@ -64,9 +64,10 @@ pub(crate) fn write(
     out: &mut dyn Write,
 ) -> anyhow::Result<Bundle> {
     let spool = Spool::new().map_err(spool_error)?;
+    let scanner = scan::Scanner::new(database);
     let Contents { members, bytes, skipped, damaged } = engine::read(inputs, progress, &|member, reader| {
         let mut recorder = Recorder::new(&spool, text::decode(reader));
-        let summary = scan::member(database, member, &mut recorder)?;
+        let summary = scan::member(&scanner, member, &mut recorder)?;
         Ok((summary, recorder.finish()))
     })?;
     let (members, recordings): (Vec<_>, Vec<_>) =

@@ -58,6 +58,11 @@ impl Embedded {
     }
 }
 
+/// Whether [`Embedded::output`] could find any in a message.
+pub(super) fn may_carry_output(message: &[u8]) -> bool {
+    message.starts_with(b"{") || has_line_breaks(message)
+}
+
 /// Replaces each long line that carries output by that output. Carriage returns divide it, so that
 /// it keeps the line's number.
 pub(super) fn unfold_long_lines(text: Vec<u8>) -> Vec<u8> {

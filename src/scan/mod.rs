@@ -2,9 +2,15 @@
 
 mod embedded;
 mod inspect;
+mod matcher;
+mod pipeline;
 mod prow;
+#[cfg(test)]
+mod reference;
 mod router;
 mod runs;
+mod sheet;
+mod source;
 mod summary;
 mod suspects;
 mod suspicion;
@@ -13,8 +19,9 @@ mod tracker;
 use std::io::{Cursor, Read};
 
 pub(crate) use self::inspect::Container;
-use self::router::Router;
+pub(crate) use self::pipeline::Scanner;
 pub(crate) use self::runs::{Ending, Run, Runs};
+use self::source::Source;
 pub(crate) use self::summary::{Hit, Mark, Quote, Section, Summary, Track};
 pub(crate) use self::suspects::Suspect;
 use crate::check::config::{self, Config, MAX_CONFIG};
@@ -22,11 +29,14 @@ use crate::check::host::Host;
 use crate::component::Component;
 use crate::input::{FileKind, Member, Unfit};
 use crate::report::is_report;
-use crate::signature::Database;
 use crate::text::{self, MAX_PASTE};
 
 /// Scans one member, or says why it holds no logs.
-pub(crate) fn member(database: &Database, member: &Member, reader: &mut dyn Read) -> Result<Summary, Unfit> {
+pub(crate) fn member(
+    scanner: &Scanner<'_>,
+    member: &Member,
+    reader: &mut dyn Read,
+) -> Result<Summary, Unfit> {
     let mut reader = text::decode(reader);
     let place = &member.place;
     let mut summary = Summary::default();
@@ -84,9 +94,8 @@ pub(crate) fn member(database: &Database, member: &Member, reader: &mut dyn Read
             head
         });
     }
-    let mut router = Router::new(database, component, place.may_be_pasted());
-    text::for_each_line(&mut Cursor::new(head).chain(reader), |line| router.line(line));
-    summary.sections = router.finish();
+    let source = Source { default: component, mixed: place.may_be_pasted() };
+    summary.sections = scanner.scan(source, &mut Cursor::new(head).chain(reader));
     shrink(&mut summary.sections);
     Ok(summary)
 }

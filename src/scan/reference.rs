@@ -7,7 +7,8 @@ use memchr::memmem;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::Router;
+use super::Scanner;
+use super::source::Source;
 use crate::component::Component;
 use crate::signature::{Database, PatternId};
 use crate::text::{self, Entry, Level, Origin};
@@ -21,10 +22,9 @@ fn add(hits: &mut Hits, id: PatternId, (first, last, count): (u64, u64, u64)) {
 }
 
 fn fast(database: &Database, mut log: &[u8], default: Component) -> Hits {
-    let mut router = Router::new(database, default, false);
-    text::for_each_line(&mut log, |line| router.line(line));
+    let sections = Scanner::new(database).scan(Source { default, mixed: false }, &mut log);
     let mut hits = Hits::new();
-    for hit in router.finish().iter().flat_map(|section| &section.tracks).flat_map(|track| &track.hits) {
+    for hit in sections.iter().flat_map(|section| &section.tracks).flat_map(|track| &track.hits) {
         add(&mut hits, hit.pattern, (hit.first.mark.line, hit.last.line, hit.count));
     }
     hits

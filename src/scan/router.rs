@@ -1,15 +1,14 @@
 //! Sends each line of a member to its section and track, and follows the events that it shows.
 
 use super::embedded::Embedded;
-use super::tracker::{Scratch, Tracker};
+use super::matcher::{Matcher, Outcome};
+use super::sheet::{Sheet, Speaker};
+use super::source::{self, Source};
+use super::tracker::Tracker;
 use super::{Ending, Mark, Quote, Section};
 use crate::component::Component;
 use crate::signature::{Database, Event};
-use crate::text::{self, Entry, Level, Line, Origin, Parser, Time};
-
-#[cfg(test)]
-#[path = "reference.rs"]
-mod reference;
+use crate::text::{self, Entry, Level, Line, Origin, Time};
 
 const MAX_SECTIONS: usize = 128;
 /// Hosts beyond this many tracks in a section share theirs.
@@ -19,16 +18,13 @@ const MAX_JOINED: usize = 64 << 10;
 
 pub(super) struct Router<'a> {
     database: &'a Database,
-    /// Whose lines are those that do not say.
-    default: Component,
-    /// Whether the file may mix the output of several programs, hosts and clusters.
-    mixed: bool,
+    source: Source,
+    /// The number of the next block's first line.
+    number: u64,
     sections: Vec<(Option<String>, Vec<Tracker>)>,
     section: usize,
     /// The track of the last line.
     track: usize,
-    parser: Parser,
-    scratch: Scratch,
     /// The pieces so far of a line on a container's standard output, and of one on its standard error.
     pieces: [Vec<u8>; 2],
     /// Whether a CI log is echoing a step's script.
@@ -37,45 +33,70 @@ pub(super) struct Router<'a> {
 }
 
 impl<'a> Router<'a> {
-    pub(super) fn new(database: &'a Database, default: Component, mixed: bool) -> Self {
-        let sections = vec![(None, Vec::new())];
+    pub(super) fn new(database: &'a Database, source: Source) -> Self {
         Self {
             database,
-            default,
-            mixed,
-            sections,
+            source,
+            number: 1,
+            sections: vec![(None, Vec::new())],
             section: 0,
             track: 0,
-            parser: Parser::default(),
-            scratch: Scratch::default(),
             pieces: Default::default(),
             in_script: false,
             embedded: Embedded::default(),
         }
     }
 
-    #[inline]
-    pub(super) fn line(&mut self, line: &Line<'_>) {
-        if line.continued {
-            return self.scan(line, &Entry::bare(line.text));
+    /// Takes the member's next block.
+    pub(super) fn sheet(&mut self, sheet: &Sheet, matcher: &mut Matcher<'_>) {
+        let (block, first, mut scratch) = (&sheet.block, self.number, Vec::new());
+        for burst in &sheet.bursts {
+            let mut rows = burst.rows.clone();
+            while let Some(mut row) = rows.next() {
+                let is_free = !self.in_script && self.pieces.iter().all(Vec::is_empty);
+                let Some(Speaker { time, host, component }) = burst.speaker.filter(|_| is_free) else {
+                    block.lines(sheet.stretches[row], first, &mut scratch, |line| self.line(line, matcher));
+                    continue;
+                };
+                let mark = Mark { line: sheet.stretches[row].number(first), time };
+                self.track = self.find(host.map(|host| block.at(host)), component, mark);
+                let (stretches, outcomes) = (&sheet.stretches[row..rows.end], &sheet.outcomes[row..rows.end]);
+                row += self.sections[self.section].1[self.track].routine(stretches, outcomes, time, first);
+                if row < rows.end {
+                    let outcome = &sheet.outcomes[row];
+                    let message = block.at(sheet.messages[row].place);
+                    let entry = Entry { time, level: outcome.level, ..Entry::bare(message) };
+                    self.scan(&block.line(sheet.stretches[row], first), &entry, Some(outcome), matcher);
+                }
+                rows.start = row + 1;
+            }
         }
-        let entry = self.parser.parse(line.text);
+        self.number += sheet.lines;
+    }
+
+    /// Takes any line. The rows of a sheet are a short cut to the same result.
+    #[inline(never)]
+    fn line(&mut self, line: &Line<'_>, matcher: &mut Matcher<'_>) {
+        if line.continued {
+            return self.scan(line, &Entry::bare(line.text), None, matcher);
+        }
+        let entry = Entry::parse(line.text);
         if entry.partial || !self.pieces[usize::from(entry.stderr)].is_empty() {
-            self.join(line, entry);
-        } else if self.mixed
+            self.join(line, entry, matcher);
+        } else if self.source.mixed
             && entry.origin == Origin::Unknown
             && let Some(output) = self.embedded.output(&entry)
         {
             for text in output.split(['\n', '\r']) {
                 let inner = Entry::parse(text.as_bytes());
-                self.route(line, &Entry { time: inner.time.or(entry.time), ..inner });
+                self.route(line, &Entry { time: inner.time.or(entry.time), ..inner }, matcher);
             }
         } else {
-            self.route(line, &entry);
+            self.route(line, &entry, matcher);
         }
     }
 
-    fn join(&mut self, line: &Line<'_>, entry: Entry<'_>) {
+    fn join(&mut self, line: &Line<'_>, entry: Entry<'_>, matcher: &mut Matcher<'_>) {
         let mut joined = std::mem::take(&mut self.pieces[usize::from(entry.stderr)]);
         // Parsing has trimmed the last piece, whose first character may be a space between words.
         let piece =
@@ -86,97 +107,98 @@ impl<'a> Router<'a> {
         } else {
             let mut whole = Entry { message: &joined, ..entry };
             whole.take_level();
-            self.route(line, &whole);
+            self.route(line, &whole, matcher);
         }
     }
 
-    #[inline]
-    fn route(&mut self, line: &Line<'_>, entry: &Entry<'_>) {
+    fn route(&mut self, line: &Line<'_>, entry: &Entry<'_>, matcher: &mut Matcher<'_>) {
         if entry.message.is_empty() {
             return;
         }
-        let (host, component) = match entry.origin {
-            // A pod's own lines stay its own, whatever they look like.
-            _ if !self.mixed && (self.default.is_system_pod() || !self.default.is_evidence()) => {
-                (None, self.default)
+        let (host, component) = match (self.source.speaker(entry.origin), entry.origin) {
+            (_, Origin::Unknown) if self.source.mixed && self.is_script(entry.message) => {
+                (None, Component::Script)
             }
-            Origin::Journal { host, program } => {
-                // In a paste, another installer's unit may be running one of our components.
-                let other = if self.mixed { Component::Output } else { Component::Other };
-                (Some(host).filter(|_| self.mixed), Component::of_program(program).unwrap_or(other))
-            }
-            Origin::Container(name) => (None, self.embedded.component(name, entry.message)),
-            Origin::Unknown if self.mixed && self.is_script(entry.message) => (None, Component::Script),
-            Origin::Unknown => (None, self.default),
+            (None, Origin::Container(name)) => (None, self.embedded.component(name, entry.message)),
+            (speaker, _) => speaker.unwrap_or((None, self.source.default)),
         };
         self.track = self.find(host, component, Mark { line: line.number, time: entry.time });
-        self.scan(line, entry);
+        self.scan(line, entry, None, matcher);
     }
 
     /// GitHub Actions opens a step by echoing its script, and `set -x` echoes each command.
     fn is_script(&mut self, message: &[u8]) -> bool {
         if message.starts_with(b"##[") {
             self.in_script = message.starts_with(b"##[group]Run ");
+            return self.in_script;
         }
-        self.in_script || message.starts_with(b"+ ") || message.starts_with(b"++ ")
+        self.in_script || source::is_command(message)
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&mut self, host: Option<&[u8]>, component: Component, first: Mark) -> usize {
-        let trackers = &mut self.sections[self.section].1;
-        let is_it = |tracker: &Tracker, host| {
-            tracker.track.component == component && tracker.track.host.as_deref().map(str::as_bytes) == host
-        };
-        if trackers.get(self.track).is_some_and(|last| is_it(last, host)) {
-            return self.track;
+        match self.sections[self.section].1.get(self.track) {
+            Some(last) if last.is_of(host, component) => self.track,
+            _ => self.find_another(host, component, first),
         }
-        let position = |host| trackers.iter().position(|tracker| is_it(tracker, host));
+    }
+
+    fn find_another(&mut self, host: Option<&[u8]>, component: Component, first: Mark) -> usize {
+        let trackers = &mut self.sections[self.section].1;
+        let position = |host| trackers.iter().position(|tracker| tracker.is_of(host, component));
+        if let Some(known) = position(host) {
+            return known;
+        }
         let name = host
             .and_then(|host| std::str::from_utf8(host).ok())
             .filter(|name| name.len() < 256 && trackers.len() < MAX_TRACKS);
-        position(host).or_else(|| position(name.map(str::as_bytes))).unwrap_or_else(|| {
+        position(name.map(str::as_bytes)).unwrap_or_else(|| {
             trackers.push(Tracker::new(name.map(str::to_owned), component, first));
             trackers.len() - 1
         })
     }
 
-    #[inline]
-    fn scan(&mut self, line: &Line<'_>, entry: &Entry<'_>) {
+    #[inline(always)]
+    fn scan(
+        &mut self,
+        line: &Line<'_>,
+        entry: &Entry<'_>,
+        known: Option<&Outcome>,
+        matcher: &mut Matcher<'_>,
+    ) {
         let Some(tracker) = self.sections[self.section].1.get_mut(self.track) else { return };
-        tracker.line(self.database, line, entry, &mut self.scratch);
-        if entry.level == Level::Fatal && tracker.track.component.is_system_pod() {
-            // Among a runtime's dated lines, one with no date is what an export left of an older one.
-            let is_dated = |time: Option<Time>| time.is_some_and(Time::has_year);
-            if self.mixed || is_dated(entry.time) || !is_dated(tracker.track.first.time) {
-                self.follow(Event::Exit, None, entry);
-            }
-        }
-        if !self.scratch.events.is_empty() {
-            self.follow_events(line, entry);
+        tracker.line(line, entry, known, matcher);
+        if entry.level == Level::Fatal || !tracker.events.is_empty() {
+            self.follow_events(line, entry, matcher);
         }
     }
 
-    fn follow_events(&mut self, line: &Line<'_>, entry: &Entry<'_>) {
+    fn follow_events(&mut self, line: &Line<'_>, entry: &Entry<'_>, matcher: &mut Matcher<'_>) {
         let (section, track) = (self.section, self.track);
-        while let Some(slot) = self.scratch.events.pop() {
+        let speaker = &self.sections[section].1[track].track;
+        if entry.level == Level::Fatal && speaker.component.is_system_pod() {
+            // Among a runtime's dated lines, one with no date is what an export left of an older one.
+            let is_dated = |time: Option<Time>| time.is_some_and(Time::has_year);
+            if self.source.mixed || is_dated(entry.time) || !is_dated(speaker.first.time) {
+                self.follow(Event::Exit, None, entry);
+            }
+        }
+        while let Some(slot) = self.sections[section].1[track].events.pop() {
             let hit = &self.sections[section].1[track].track.hits[slot];
             let definition = &self.database.patterns[hit.pattern].definition;
             match definition.event {
-                Some(event @ (Event::Create | Event::Created)) if self.mixed => {
+                Some(event @ (Event::Create | Event::Created)) if self.source.mixed => {
                     let cluster = hit.capture("subject").map(str::to_owned);
                     if self.switch_section(event, cluster) {
                         // The line belongs to the section that it opens or closes.
-                        self.sections[section].1[track].track.hits[slot].count -= 1;
-                        self.scratch.events.clear();
+                        let left = &mut self.sections[section].1[track];
+                        left.track.hits[slot].count -= 1;
+                        left.events.clear();
                         self.track =
                             self.find(None, Component::Output, Mark { line: line.number, time: entry.time });
-                        self.sections[self.section].1[self.track].line(
-                            self.database,
-                            line,
-                            entry,
-                            &mut self.scratch,
-                        );
-                        self.scratch.events.clear();
+                        let entered = &mut self.sections[self.section].1[self.track];
+                        entered.line(line, entry, None, matcher);
+                        entered.events.clear();
                     }
                 }
                 Some(event) => self.follow(event, definition.about, entry),
@@ -234,7 +256,7 @@ impl<'a> Router<'a> {
         }
     }
 
-    pub(super) fn finish(mut self) -> Vec<Section> {
+    pub(super) fn finish(mut self, matcher: &mut Matcher<'_>) -> Vec<Section> {
         // A container may die in mid-line.
         for pieces in std::mem::take(&mut self.pieces) {
             let number =
@@ -242,7 +264,7 @@ impl<'a> Router<'a> {
                     + 1;
             let mut entry = Entry::bare(&pieces);
             entry.take_level();
-            self.route(&Line::alone(number, &pieces), &entry);
+            self.route(&Line::alone(number, &pieces), &entry, matcher);
         }
         let finish = |(cluster, trackers): (_, Vec<Tracker>)| {
             // Collecting in place would split the allocation, and leave a hole for each member.

@@ -27,7 +27,7 @@ impl Run {
     }
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Runs {
     /// The first few and the last few.
     pub kept: Vec<Run>,

@@ -25,7 +25,7 @@ pub(crate) struct Summary {
 }
 
 /// The lines from one `kind create cluster` up to the next. Most members are one section.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Section {
     /// The name that kind gave when it began.
     pub cluster: Option<String>,
@@ -33,6 +33,7 @@ pub(crate) struct Section {
 }
 
 /// The lines of one component of one host.
+#[derive(Debug)]
 pub(crate) struct Track {
     /// The journal's host name, in a file that is not known to be one node's.
     pub host: Option<String>,
@@ -65,6 +66,7 @@ pub(crate) struct Quote {
 }
 
 /// The lines of a track that one pattern matched, about one subject.
+#[derive(Debug)]
 pub(crate) struct Hit {
     pub pattern: PatternId,
     pub first: Quote,
@@ -88,11 +90,12 @@ const MAX_SPANS: usize = 8;
 
 impl Hit {
     /// A pause of more than `max_gap` seconds starts a new span.
+    #[inline]
     pub(super) fn repeat(&mut self, mark: Mark, max_gap: i64) {
         // The windows of one long line count once.
-        self.count += u64::from(self.count == 0 || mark.line != self.last.line);
-        self.last = mark;
-        let Some(time) = mark.time else { return };
+        let (is_first, last) = (self.count == 0, std::mem::replace(&mut self.last, mark));
+        self.count += u64::from(is_first || mark.line != last.line);
+        let Some(time) = mark.time.filter(|_| is_first || mark.time != last.time) else { return };
         match self.spans.last_mut() {
             Some(span) if time.since(span.to).abs() <= max_gap => {
                 span.longest_gap = span.longest_gap.max(time.since(span.to));

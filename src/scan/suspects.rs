@@ -13,6 +13,7 @@ const MAX_SEEN: usize = 512;
 const LAST_WORDS: usize = 3;
 
 /// One wording of an error line.
+#[derive(Debug)]
 pub(crate) struct Suspect {
     pub fingerprint: u64,
     pub first: Quote,
@@ -27,7 +28,7 @@ pub(crate) struct Suspect {
     pub from_end: Option<usize>,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Suspects {
     pub kept: Vec<Suspect>,
     /// Sorted.

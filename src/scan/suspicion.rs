@@ -15,11 +15,6 @@ impl Suspicion {
     fn from(is_error: bool) -> Self {
         if is_error { Self::Yes } else { Self::No }
     }
-
-    pub(super) fn holds(self, message: &[u8]) -> bool {
-        self == Self::Yes
-            || (self == Self::IfWorded && text::has_error_word(message) && !text::is_stack_frame(message))
-    }
 }
 
 /// What the lines so far say about the next one.
@@ -33,14 +28,14 @@ pub(super) struct Judge {
 
 impl Judge {
     /// The level that counts for the line, and whether it may be a suspect.
-    #[inline]
+    #[inline(always)]
     pub(super) fn judge(&mut self, component: Component, entry: &Entry<'_>) -> (Level, Suspicion) {
         let Entry { level, message, .. } = *entry;
         let is_error = |level| Suspicion::from(component.is_evidence() && level >= Level::Error);
         if level != Level::Unknown {
             self.in_dump = false;
-            // klog puts a value with line breaks on the lines after `key=<`. They say more than this one.
-            self.multi_line = message.ends_with(b"=<").then_some(level);
+            // The lines of the value say more than this one.
+            self.multi_line = text::opens_value(message).then_some(level);
             return (level, if self.multi_line.is_some() { Suspicion::No } else { is_error(level) });
         }
         if let Some(level) = self.multi_line.take() {

@@ -1,62 +1,36 @@
-//! Tries the patterns on one track's lines, and keeps its hits and suspects.
+//! Keeps one track's hits and suspects.
 
-use std::hash::BuildHasher;
+use std::num::NonZeroU64;
 
 use foldhash::HashMap;
-use foldhash::fast::FixedState;
 
+use super::matcher::{Match, Matcher, Outcome};
 use super::suspicion::{Judge, Suspicion};
 use super::{Hit, Mark, Quote, Track};
 use crate::component::Component;
-use crate::signature::{Course, Database, Pattern, PatternId, Role};
-use crate::text::{self, Entry, Level, Line};
+use crate::signature::{Course, Database, Role};
+use crate::text::{self, Entry, Line, Stretch, Time};
 
-/// Logs repeat themselves, so the outcomes of this many recent messages are remembered.
-const MEMO: usize = 4096;
-const QUIET: usize = 4096;
 /// How many subjects a track keeps apart. Further ones share one hit for each pattern.
 const MAX_SUBJECTS: usize = 96;
 /// The kubelet retries a pull or a container at least every five minutes.
-const RETRY_GAP: i64 = 330;
-const EPISODE_GAP: i64 = 90;
+const RETRY_GAP: i16 = 330;
+const EPISODE_GAP: i16 = 90;
 
-/// What a message came to. It depends on nothing but the message, its level and the track.
-#[derive(Clone, Default)]
-struct Outcome {
-    key: u64,
-    /// Indexes into the track's hits.
-    hits: Vec<u32>,
-    is_error: bool,
-    /// Set if no pattern accounts for the message and it may be an error.
-    fingerprint: Option<u64>,
-}
-
-/// Buffers that the trackers of a member share.
-pub(super) struct Scratch {
-    /// The keys of recent messages that came to nothing.
-    quiet: Box<[u64; QUIET]>,
-    anchored: Vec<PatternId>,
-    unescaped: Vec<u8>,
-    /// The hits of the last line that are milestones with an event.
-    pub events: Vec<usize>,
-}
-
-impl Default for Scratch {
-    fn default() -> Self {
-        Self { quiet: Box::new([0; QUIET]), anchored: Vec::new(), unescaped: Vec::new(), events: Vec::new() }
-    }
-}
-
-/// A key's place in a table whose size is a power of two.
-fn place(key: u64, size: usize) -> usize {
-    (key >> 32) as usize & (size - 1)
+/// Where a match counts, with what each of its lines needs of the pattern.
+#[derive(Clone, Copy)]
+struct Slot {
+    hit: u32,
+    max_gap: i16,
+    has_event: bool,
 }
 
 pub(super) struct Tracker {
     pub track: Track,
-    slots: HashMap<(PatternId, u64), u32>,
+    /// The hits of the last line that are milestones with an event.
+    pub events: Vec<usize>,
+    slots: HashMap<Match, Slot>,
     subjects: usize,
-    memo: Vec<Outcome>,
     judge: Judge,
     /// Hits that still want the line after their first.
     want_after: Vec<u32>,
@@ -78,151 +52,126 @@ impl Tracker {
             track,
             slots: HashMap::default(),
             subjects: 0,
-            memo: Vec::new(),
+            events: Vec::new(),
             judge: Judge::default(),
             want_after: Vec::new(),
         }
     }
 
     #[inline]
+    pub(super) fn is_of(&self, host: Option<&[u8]>, component: Component) -> bool {
+        self.track.component == component && self.track.host.as_deref().map(str::as_bytes) == host
+    }
+
+    /// Takes the leading lines of a burst that only count, to the effect that [`Self::line`] would have.
+    /// `first` is the number of their block's first line. Returns how many it took.
+    #[inline]
+    pub(super) fn routine(
+        &mut self,
+        stretches: &[Stretch],
+        outcomes: &[Outcome],
+        time: Option<Time>,
+        first: u64,
+    ) -> usize {
+        if !self.want_after.is_empty() {
+            return 0;
+        }
+        let (time, mut taken) = (time.or(self.track.last.time), 0);
+        'rows: for (stretch, outcome) in stretches.iter().zip(outcomes).take_while(|(_, one)| one.is_routine)
+        {
+            let mark = Mark { line: stretch.number(first), time };
+            for found in outcome.matches().unwrap_or_default() {
+                // A hit counts a line once, so a line may be left half done.
+                let Some(slot) = self.slots.get(found) else { break 'rows };
+                self.track.hits[slot.hit as usize].repeat(mark, slot.max_gap.into());
+            }
+            self.track.last_error = if outcome.is_error { mark.line } else { self.track.last_error };
+            taken += 1;
+        }
+        if let Some(last) = stretches[..taken].last() {
+            (self.track.last, self.judge) = (Mark { line: last.number(first), time }, Judge::default());
+        }
+        taken
+    }
+
+    /// `known` is what the line comes to at its own level, if that has been worked out.
+    #[inline(always)]
     pub(super) fn line(
         &mut self,
-        database: &Database,
         line: &Line<'_>,
         entry: &Entry<'_>,
-        scratch: &mut Scratch,
+        known: Option<&Outcome>,
+        matcher: &mut Matcher<'_>,
     ) {
         let mark = Mark { line: line.number, time: entry.time.or(self.track.last.time) };
         self.track.last = mark;
         if !self.want_after.is_empty() {
             self.give_context(entry.message);
         }
-        let judged = self.judge.judge(self.track.component, entry);
-        let key = FixedState::default().hash_one(entry.message)
-            ^ ((self.track.component as u64) << 8 | (judged.0 as u64) << 4 | judged.1 as u64);
-        if scratch.quiet[place(key, QUIET)] != key {
-            self.record(database, line, entry.message, key, judged, scratch);
-        }
-    }
-
-    fn record(
-        &mut self,
-        database: &Database,
-        line: &Line<'_>,
-        message: &[u8],
-        key: u64,
-        judged: (Level, Suspicion),
-        scratch: &mut Scratch,
-    ) {
-        let mut at = place(key, self.memo.len().max(1));
-        if self.memo.get(at).is_none_or(|outcome| outcome.key != key) {
-            database.anchors.find(message, self.track.component, &mut scratch.anchored);
-            let is_error = judged.1.holds(message);
-            if scratch.anchored.is_empty() && !is_error {
-                scratch.quiet[place(key, QUIET)] = key;
-                return;
+        let database = matcher.database;
+        let (level, suspicion) = self.judge.judge(self.track.component, entry);
+        let (matches, outcome) = match known {
+            Some(known)
+                if known.level == level
+                    && let Some(matches) = known.matches() =>
+            {
+                (matches, *known)
             }
-            // It starts small, as most tracks stay.
-            if self.memo.len() < MEMO && self.memo.len() * 8 <= line.number as usize {
-                self.memo.resize((self.memo.len() * 4).max(16), Outcome::default());
-                at = place(key, self.memo.len());
-            }
-            let mut outcome = Outcome { key, is_error, ..std::mem::take(&mut self.memo[at]) };
-            self.work_out(database, line, message, judged.0, scratch, &mut outcome);
-            self.memo[at] = outcome;
-        }
-        let (outcome, mark) = (&self.memo[at], self.track.last);
-        for &slot in &outcome.hits {
-            let hit = &mut self.track.hits[slot as usize];
-            let pattern = &database.patterns[hit.pattern];
-            hit.repeat(mark, if pattern.course == Course::Retried { RETRY_GAP } else { EPISODE_GAP });
-            if pattern.definition.event.is_some() {
-                scratch.events.push(slot as usize);
+            _ => matcher.find(entry.message, self.track.component, level),
+        };
+        for found in matches {
+            let slot = match self.slots.get(found) {
+                Some(slot) => *slot,
+                None => self.add_slot(database, *found, line, entry.message),
+            };
+            self.track.hits[slot.hit as usize].repeat(mark, slot.max_gap.into());
+            if slot.has_event {
+                self.events.push(slot.hit as usize);
             }
         }
-        if outcome.is_error {
+        if suspicion == Suspicion::Yes || (suspicion == Suspicion::IfWorded && outcome.is_error) {
             self.track.last_error = line.number;
-        }
-        if let Some(fingerprint) = outcome.fingerprint {
-            let patterns = outcome.hits.iter().map(|&slot| self.track.hits[slot as usize].pattern);
-            self.track.suspects.add(fingerprint, message, mark, judged.0, patterns);
-        }
-    }
-
-    fn work_out(
-        &mut self,
-        database: &Database,
-        line: &Line<'_>,
-        message: &[u8],
-        level: Level,
-        scratch: &mut Scratch,
-        outcome: &mut Outcome,
-    ) {
-        outcome.hits.clear();
-        let component = self.track.component;
-
-        scratch.anchored.retain(|&id| database.patterns[id].admits(component, level));
-        let needs_text = scratch.anchored.iter().any(|&id| database.patterns[id].has_regex());
-        let unescaped = if needs_text { text::unescape(message, &mut scratch.unescaped) } else { message };
-        let mut accounted = false;
-        for &id in &scratch.anchored {
-            let pattern = &database.patterns[id];
-            if pattern.accepts(unescaped) {
-                outcome.hits.push(self.slot(id, pattern, line, message, unescaped));
-                // Whether a bare line is of the pattern's component is not known yet.
-                let is_sure = !pattern.is_conditional()
-                    && (component != Component::Output || pattern.definition.components.is_empty());
-                // systemd's word that a unit failed tells of the exit, not of its reason.
-                let is_bookkeeping = pattern.role == Role::Milestone && component == Component::Systemd;
-                accounted |= is_sure && (matches!(pattern.role, Role::Noise | Role::Cause) || is_bookkeeping);
+            if !outcome.is_accounted {
+                let fingerprint =
+                    outcome.fingerprint.map_or_else(|| text::fingerprint(entry.message), NonZeroU64::get);
+                let patterns = matches.iter().map(|found| found.pattern as usize);
+                self.track.suspects.add(fingerprint, entry.message, mark, level, patterns);
             }
         }
-        outcome.fingerprint = (outcome.is_error && !accounted).then(|| text::fingerprint(message));
     }
 
-    /// The hit that a matching line counts towards, made if this is its first.
-    fn slot(
-        &mut self,
-        id: PatternId,
-        pattern: &Pattern,
-        line: &Line<'_>,
-        message: &[u8],
-        unescaped: &[u8],
-    ) -> u32 {
-        let captures = pattern.keyed.then(|| pattern.captures(unescaped));
-        let mut subject = captures.as_ref().map_or(0, |captures| {
-            let tells_apart =
-                |name: &str| pattern.role == Role::Fact || matches!(name, "subject" | "node" | "container");
-            let values: Vec<_> = captures.iter().filter(|(name, _)| tells_apart(name)).collect();
-            FixedState::default().hash_one(values)
-        });
-        if self.subjects >= MAX_SUBJECTS && !self.slots.contains_key(&(id, subject)) {
-            subject = 0;
+    /// Makes the hit that a match counts towards, unless it has to share one.
+    #[cold]
+    fn add_slot(&mut self, database: &Database, mut found: Match, line: &Line<'_>, message: &[u8]) -> Slot {
+        if self.subjects >= MAX_SUBJECTS {
+            found.subject = 0;
         }
-        *self.slots.entry((id, subject)).or_insert_with(|| {
-            let slot = self.track.hits.len() as u32;
-            self.subjects += usize::from(subject != 0);
+        *self.slots.entry(found).or_insert_with(|| {
+            let (pattern, hit) = (&database.patterns[found.pattern as usize], self.track.hits.len() as u32);
+            self.subjects += usize::from(found.subject != 0);
             let mut first = Quote { mark: self.track.last, ..Quote::default() };
             if pattern.role != Role::Noise {
                 first.text = text::excerpt(message, &pattern.definition.anchor);
             }
             if pattern.role <= Role::Symptom {
                 first.before = line.previous().and_then(|previous| context(Entry::parse(&previous).message));
-                self.want_after.push(slot);
+                self.want_after.push(hit);
             }
-            let captures = captures.unwrap_or_else(|| match pattern.role {
-                Role::Noise => Default::default(),
-                _ => pattern.captures(unescaped),
-            });
+            let captures = match pattern.role {
+                Role::Noise if !pattern.keyed => Default::default(),
+                _ => pattern.captures(text::unescape(message, &mut Vec::new())),
+            };
+            let last = first.mark;
             self.track.hits.push(Hit {
-                pattern: id,
-                last: first.mark,
+                pattern: found.pattern as usize,
+                last,
                 first,
                 captures,
                 count: 0,
                 spans: Vec::new(),
             });
-            slot
+            let max_gap = if pattern.course == Course::Retried { RETRY_GAP } else { EPISODE_GAP };
+            Slot { hit, max_gap, has_event: pattern.definition.event.is_some() }
         })
     }
 

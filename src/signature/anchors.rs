@@ -14,10 +14,14 @@ const WINDOW: usize = 8;
 /// The shortest anchor that sampling cannot miss.
 pub(super) const LONG: usize = 2 * WINDOW - 1;
 
+/// How many bytes of the filter share a list of windows.
+const BUCKET: usize = 8;
+
 pub(crate) struct Anchors {
-    /// One bit for each hash that a window has. It is sparse, so that most samples end here.
-    bits: Vec<u64>,
-    /// The windows whose bit is in `bits[n]` are `windows[starts[n]..starts[n + 1]]`.
+    /// Each window clears the bits of its tag in one of these. Most samples find a bit of their own tag
+    /// still set, and end here.
+    filter: Vec<u8>,
+    /// The windows of the `n`th bucket of the filter are `windows[starts[n]..starts[n + 1]]`.
     starts: Vec<u32>,
     windows: Vec<Window>,
     long: Vec<(Vec<PatternId>, Box<[u8]>)>,
@@ -45,11 +49,11 @@ fn check(window: u64, witness: u64) -> u32 {
     (hash(hash(window).rotate_left(29) ^ witness) >> 32) as u32
 }
 
-/// A window's word in a table of `words`, which is a power of two, and its bit in that word.
+/// A window's place in a table whose `size` is a power of two, and its tag.
 #[inline]
-fn place(window: u64, words: usize) -> (usize, u32) {
-    let hash = hash(window);
-    ((hash >> 38) as usize & (words - 1), (hash >> 32) as u32 & 63)
+fn place(window: u64, size: usize) -> (usize, u8) {
+    let product = u128::from(window) * 0x9E37_79B9_7F4A_7C15;
+    ((product >> 64) as usize & (size - 1), (product >> 56) as u8)
 }
 
 fn window_at(text: &[u8], at: usize) -> Option<u64> {
@@ -62,27 +66,28 @@ impl Anchors {
             patterns.partition(|(_, pattern)| pattern.definition.anchor.len() >= LONG);
         let long = distinct(&long);
         let chosen = choose_windows(&long);
-        let words = (chosen.len() / 2).next_power_of_two();
-        let (mut bits, mut starts) = (vec![0; words], vec![0u32; words + 1]);
+        let buckets = (chosen.len() / 2).next_power_of_two();
+        let (mut filter, mut starts) = (vec![u8::MAX; buckets * BUCKET], vec![0u32; buckets + 1]);
         let place_of = |window: &Window| {
-            place(window_at(&long[window.anchor as usize].1, window.offset.into()).unwrap_or(0), words)
+            let bytes = window_at(&long[window.anchor as usize].1, window.offset.into());
+            place(bytes.unwrap_or(0), buckets * BUCKET)
         };
-        for (word, bit) in chosen.iter().map(place_of) {
-            bits[word] |= 1 << bit;
-            starts[word] += 1;
+        for (at, tag) in chosen.iter().map(place_of) {
+            filter[at] &= !tag;
+            starts[at / BUCKET] += 1;
         }
         // A counting sort: each entry goes from the end of its bucket to the start.
-        for word in 1..starts.len() {
-            starts[word] += starts[word - 1];
+        for bucket in 1..starts.len() {
+            starts[bucket] += starts[bucket - 1];
         }
         let mut windows = vec![Window::default(); chosen.len()];
         for window in chosen {
-            let start = &mut starts[place_of(&window).0];
+            let start = &mut starts[place_of(&window).0 / BUCKET];
             *start -= 1;
             windows[*start as usize] = window;
         }
         Self {
-            bits,
+            filter,
             starts,
             windows,
             long,
@@ -97,14 +102,8 @@ impl Anchors {
     #[inline]
     pub(crate) fn find(&self, message: &[u8], component: Component, found: &mut Vec<PatternId>) {
         found.clear();
-        // That the table is not empty lets the compiler drop the bounds check of every look-up.
-        let bits @ [_, ..] = self.bits.as_slice() else { return };
         for (block, samples) in message.as_chunks::<WINDOW>().0.chunks(64).enumerate() {
-            // No branch depends on a sample, so the processor overlaps their look-ups.
-            let mut candidates = samples.iter().rev().fold(0u64, |candidates, sample| {
-                let (word, bit) = place(u64::from_le_bytes(*sample), bits.len());
-                candidates << 1 | bits[word] >> bit & 1
-            });
+            let mut candidates = candidates(&self.filter, samples);
             while candidates != 0 {
                 let index = candidates.trailing_zeros() as usize;
                 self.confirm(
@@ -127,8 +126,8 @@ impl Anchors {
 
     #[inline]
     fn confirm(&self, message: &[u8], at: usize, sample: u64, found: &mut Vec<PatternId>) {
-        let (word, _) = place(sample, self.bits.len());
-        for window in &self.windows[self.starts[word] as usize..self.starts[word + 1] as usize] {
+        let bucket = place(sample, self.filter.len()).0 / BUCKET;
+        for window in &self.windows[self.starts[bucket] as usize..self.starts[bucket + 1] as usize] {
             let start = at.wrapping_sub(window.offset.into());
             // Clamping keeps a branch out of the loop. It changes nothing for an anchor that is there.
             let witness = start.wrapping_add(window.witness_offset.into()).min(message.len() - WINDOW);
@@ -140,6 +139,20 @@ impl Anchors {
             }
         }
     }
+}
+
+/// One bit for each of up to 64 samples that passes the filter. No branch depends on a sample, so the
+/// processor overlaps their look-ups.
+#[inline(never)]
+fn candidates(filter: &[u8], samples: &[[u8; WINDOW]]) -> u64 {
+    // This lets the compiler drop the bounds check of every look-up.
+    if filter.is_empty() {
+        return 0;
+    }
+    samples.iter().rev().fold(0, |candidates, sample| {
+        let (at, tag) = place(u64::from_le_bytes(*sample), filter.len());
+        candidates * 2 + u64::from(filter[at] & tag == 0)
+    })
 }
 
 /// Each anchor once, with all the patterns that have it.

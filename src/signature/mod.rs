@@ -4,6 +4,7 @@ mod anchors;
 mod condition;
 mod files;
 mod model;
+mod outline;
 mod pattern;
 mod regex;
 mod sieve;

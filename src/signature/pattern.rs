@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::model::{Course, Definition, MinLevel, PatternDefinition, Role};
 use super::regex::Regex;
-use super::sieve::Sieve;
+use super::sieve::{Sieve, Sifted};
 use super::{Condition, SignatureId};
 use crate::component::Component;
 use crate::text::{self, Entry, Level};
@@ -94,16 +94,29 @@ impl Pattern {
     }
 
     pub(crate) fn captures(&self, message: &[u8]) -> Captures {
-        let has_groups = self
-            .definition
-            .regex
-            .as_deref()
-            .is_some_and(|regex| regex.contains("(?P<") || regex.contains("(?<"));
-        let found = has_groups.then(|| self.regex()).flatten().into_iter().flat_map(|regex| {
-            regex.captures(message, self.regex.sieve.get().map_or(0, |sieve| sieve.start(message)))
+        let mut captures = Captures::new();
+        self.for_each_capture(message, |name, value| {
+            captures.insert(name.to_owned(), String::from_utf8_lossy(value).into_owned());
         });
-        let fitting = found.filter(|(_, value)| (1..=MAX_CAPTURE).contains(&value.len()));
-        fitting.map(|(name, value)| (name.to_owned(), String::from_utf8_lossy(value).into_owned())).collect()
+        captures
+    }
+
+    pub(crate) fn for_each_capture(&self, message: &[u8], mut visit: impl FnMut(&str, &[u8])) {
+        let has_groups = |regex: &String| self.keyed || regex.contains("(?P<") || regex.contains("(?<");
+        let Some(regex) =
+            self.definition.regex.as_ref().filter(|regex| has_groups(regex)).and_then(|_| self.regex())
+        else {
+            return;
+        };
+        let from = match self.regex.sieve.get().map(|sieve| sieve.sift(message)) {
+            Some(Sifted::NotBefore(start)) => start,
+            _ => 0,
+        };
+        for (name, value) in regex.captures(message, from) {
+            if (1..=MAX_CAPTURE).contains(&value.len()) {
+                visit(name, value);
+            }
+        }
     }
 
     /// The message of its first example that holds the anchor. See [`super::Database::with_examples`].
@@ -132,10 +145,12 @@ struct Lazy {
 
 impl Lazy {
     fn is_match(&self, source: &str, text: &[u8]) -> bool {
-        let sieve = self.sieve.get_or_init(|| Sieve::new(source));
-        sieve.decide(text).unwrap_or_else(|| {
-            self.compiled(source).is_some_and(|regex| regex.is_match(text, sieve.start(text)))
-        })
+        match self.sieve.get_or_init(|| Sieve::new(source)).sift(text) {
+            Sifted::NotBefore(start) => {
+                self.compiled(source).is_some_and(|regex| regex.is_match(text, start))
+            }
+            decided => decided == Sifted::Match,
+        }
     }
 
     /// Validation has already refused a regex that does not compile.

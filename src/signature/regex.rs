@@ -77,6 +77,7 @@ impl Regex {
 
 #[cfg(test)]
 mod tests {
+    use super::super::sieve::{Sieve, Sifted};
     use super::*;
 
     #[test]
@@ -90,8 +91,8 @@ mod tests {
                 let found = theirs.captures(example.as_bytes());
                 let value = |name| Some((name, found.as_ref()?.name(name)?.as_bytes()));
                 let expected: Vec<_> = theirs.capture_names().flatten().filter_map(value).collect();
-                let sifted = super::super::sieve::Sieve::new(source).decide(example.as_bytes());
-                assert_ne!(sifted, Some(found.is_none()), "{source}");
+                let wrong = if found.is_some() { Sifted::NoMatch } else { Sifted::Match };
+                assert_ne!(Sieve::new(source).sift(example.as_bytes()), wrong, "{source}");
                 assert_eq!(ours.is_match(example.as_bytes(), 0), found.is_some(), "{source}");
                 assert_eq!(ours.captures(example.as_bytes(), 0).collect::<Vec<_>>(), expected, "{source}");
             }

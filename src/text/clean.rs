@@ -69,7 +69,9 @@ fn code_point(text: &[u8]) -> Option<char> {
 /// A cut falls on white space where there is some, so that redaction sees no half of a secret.
 pub(crate) fn excerpt(message: &[u8], focus: &str) -> String {
     let mut scratch = Vec::new();
-    let text = String::from_utf8_lossy(unescape(message, &mut scratch));
+    let bytes = unescape(message, &mut scratch);
+    // Checking is many times faster than converting.
+    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
     let text = text.trim();
     if text.len() <= MAX_EXCERPT {
         return text.to_owned();

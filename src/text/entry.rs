@@ -1,6 +1,6 @@
 //! Splits a line into its time, origin, level and message.
 
-use super::{Level, Time, prefix};
+use super::{Level, Time, header, wrapper};
 
 /// No real line has more prefixes; the bound keeps a hostile one cheap.
 const MAX_PREFIXES: usize = 8;
@@ -39,19 +39,29 @@ impl<'a> Entry<'a> {
         }
     }
 
-    #[inline]
     pub(crate) fn parse(line: &'a [u8]) -> Self {
-        let mut entry = Self::bare(line);
+        Self::parse_with_prefix(line).0
+    }
+
+    #[inline]
+    pub(crate) fn parse_with_prefix(line: &'a [u8]) -> (Self, Prefix<'a>) {
+        let (mut entry, mut own) = (Self::bare(line), Prefix::default());
         for _ in 0..MAX_PREFIXES {
-            if entry.take_journal() || entry.take_cri() {
+            let is_first = entry.message.len() == line.len();
+            let dated = Time::rfc3339(entry.message);
+            if entry.take_journal() || entry.take_cri(dated) {
+                if is_first {
+                    own = Prefix::new(&line[..line.len() - entry.message.len()]);
+                }
                 break;
             }
             let text = entry.message.trim_ascii_start();
-            match prefix::strip(text) {
-                Some((prefix, rest)) => {
+            let dated = if text.len() < entry.message.len() { Time::rfc3339(text) } else { dated };
+            match wrapper::strip(text, dated) {
+                Some((wrapper, rest)) => {
                     entry.message = rest;
-                    entry.time = prefix.time.or(entry.time);
-                    entry.origin = prefix.container.map_or(entry.origin, Origin::Container);
+                    entry.time = wrapper.time.or(entry.time);
+                    entry.origin = wrapper.container.map_or(entry.origin, Origin::Container);
                 }
                 None if text.len() < entry.message.len() => entry.message = text,
                 None => break,
@@ -60,43 +70,12 @@ impl<'a> Entry<'a> {
         if !entry.partial {
             entry.take_level();
         }
-        entry
+        (entry, own)
     }
 
     /// Reads the level, and takes off klog's header up to the source file.
-    #[inline]
     pub(crate) fn take_level(&mut self) {
-        let text = self.message.trim_ascii();
-        self.message = text;
-        if let [letter, header @ ..] = text
-            && let Some(level) = Level::of_letter(*letter)
-            && let Some(time) = self.time.filter(|_| is_klog_shaped(header)).or_else(|| Time::klog(header))
-        {
-            let numbers = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'.' | b' ');
-            // The fraction and the process id have fixed widths, unless a paste has squeezed them.
-            let fixed = header.get(28) == Some(&b' ')
-                && header.get(29).is_some_and(u8::is_ascii_alphabetic)
-                && header[27].is_ascii_digit()
-                && header[20] == b' ';
-            let end = if fixed { 29 } else { 13 + header[13..].iter().take_while(numbers).count() };
-            self.message = &header[end..];
-            // Kubernetes programs log the error that ends them from this file, at no more than error level.
-            let is_last = level == Level::Error && self.message.starts_with(b"run.go:");
-            self.level = if is_last { Level::Fatal } else { level };
-            self.time = self.time.or(Some(time));
-        } else {
-            // etcd before 3.5 has a date of its own before its level.
-            let undated = Time::rfc3339(text).map_or(text, |(_, rest)| rest.trim_ascii_start());
-            self.level = Level::of_message(undated);
-            // Like klog's header, logfmt's time would make every message differ from every other.
-            if let Some((_, rest)) = text
-                .strip_prefix(b"time=\"")
-                .filter(|_| self.level != Level::Unknown)
-                .and_then(|rest| split(rest, b'"'))
-            {
-                self.message = rest.trim_ascii_start();
-            }
-        }
+        (self.level, self.message, self.time) = header::read(self.message, self.time);
     }
 
     /// `Jan 02 03:04:05 host program[7]: `
@@ -113,8 +92,8 @@ impl<'a> Entry<'a> {
 
     /// `2026-01-02T03:04:05.678Z stderr F `
     #[inline]
-    fn take_cri(&mut self) -> bool {
-        let Some((time, rest)) = Time::rfc3339(self.message) else { return false };
+    fn take_cri(&mut self, dated: Option<(Time, &'a [u8])>) -> bool {
+        let Some((time, rest)) = dated else { return false };
         let [b' ', b's', b't', b'd', stream @ (b'e' | b'o'), _, _, b' ', tag @ (b'F' | b'P'), rest @ ..] =
             rest
         else {
@@ -126,53 +105,54 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// Parses lines as [`Entry::parse`] does. A journal's come in bursts with one prefix, which it reads once.
-#[derive(Default)]
-pub(crate) struct Parser {
-    prefix: Vec<u8>,
-    time: Option<Time>,
-    /// The lengths of the host and the program in the prefix.
-    lengths: (usize, usize),
+/// The journal's or the container runtime's prefix of a line. The next line's often says the same,
+/// and then needs no parsing.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Prefix<'a> {
+    /// All of it, or what precedes a runtime's nanoseconds. Empty if there is none, or else longer
+    /// than the 16 bytes of a time stamp.
+    head: &'a [u8],
+    /// What follows the nanoseconds.
+    tail: Option<[u8; 11]>,
 }
 
-impl Parser {
-    /// Where the host starts, after `Jan 02 03:04:05 `.
-    const HOST: usize = 16;
-
-    #[inline]
-    pub(crate) fn parse<'a>(&mut self, line: &'a [u8]) -> Entry<'a> {
-        if self.time.is_some()
-            && let Some(message) = line.strip_prefix(self.prefix.as_slice())
-        {
-            let (host, rest) = line[Self::HOST..].split_at(self.lengths.0);
-            let origin = Origin::Journal { host, program: &rest[1..=self.lengths.1] };
-            let mut entry = Entry { time: self.time, origin, ..Entry::bare(message) };
-            entry.take_level();
-            return entry;
+impl<'a> Prefix<'a> {
+    fn new(text: &'a [u8]) -> Self {
+        match text.split_at_checked("2026-01-02T03:04:05.".len()) {
+            _ if !text.ends_with(b" ") => Self::default(),
+            Some((head @ [b'0'..=b'9', .., b'.'], rest)) if let Some(tail) = past_nanoseconds(rest) => tail
+                .try_into()
+                .map_or(Self { head: text, tail: None }, |tail| Self { head, tail: Some(tail) }),
+            _ => Self { head: text, tail: None },
         }
-        let mut entry = Entry::bare(line);
-        if line.get(Self::HOST - 1) != Some(&b' ') || !entry.take_journal() || entry.message.is_empty() {
-            return Entry::parse(line);
-        }
-        if let Origin::Journal { host, program } = entry.origin {
-            line[..line.len() - entry.message.len()].clone_into(&mut self.prefix);
-            (self.time, self.lengths) = (entry.time, (host.len(), program.len()));
-        }
-        entry.take_level();
-        entry
     }
+
+    /// The level and the message of a line whose prefix says what this one does, unless it has no message.
+    #[inline(always)]
+    pub(crate) fn read<'b>(&self, line: &'b [u8]) -> Option<(Level, &'b [u8])> {
+        let (head, mut text) = line.split_at_checked(self.head.len())?;
+        // A call to compare so few bytes would cost more than comparing them.
+        let mut pairs = head.as_chunks::<16>().0.iter().zip(self.head.as_chunks::<16>().0);
+        if head.last_chunk::<16>()? != self.head.last_chunk()? || !pairs.all(|(one, other)| one == other) {
+            return None;
+        }
+        if let Some(tail) = &self.tail {
+            text = past_nanoseconds(text)?.strip_prefix(tail)?;
+        }
+        Some(header::read_timed(text)).filter(|(_, message)| !message.is_empty())
+    }
+}
+
+#[inline]
+fn past_nanoseconds(text: &[u8]) -> Option<&[u8]> {
+    let (digits, rest) = text.split_first_chunk::<9>()?;
+    digits.iter().fold(true, |all, byte| all & byte.is_ascii_digit()).then_some(rest)
 }
 
 /// All that follows a line's CRI prefix.
 pub(crate) fn cri_payload(line: &[u8]) -> Option<&[u8]> {
     let mut entry = Entry::bare(line);
-    entry.take_cri().then_some(entry.message)
-}
-
-/// Whether text has the punctuation of `0102 03:04:05.`, which is enough where the time is known.
-#[inline]
-fn is_klog_shaped(header: &[u8]) -> bool {
-    matches!(header, [b'0' | b'1', _, _, _, b' ', _, _, b':', _, _, b':', _, _, b'.', ..])
+    entry.take_cri(Time::rfc3339(line)).then_some(entry.message)
 }
 
 #[inline]

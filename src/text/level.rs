@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use super::Literals;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Level {
     /// The line is in no format that has levels.
+    #[default]
     Unknown,
     Info,
     Warning,
@@ -17,23 +18,29 @@ pub(crate) enum Level {
 impl Level {
     #[inline]
     pub(super) fn of_letter(letter: u8) -> Option<Self> {
-        match letter {
-            b'I' | b'D' | b'N' => Some(Self::Info),
-            b'W' => Some(Self::Warning),
-            b'E' => Some(Self::Error),
-            b'F' | b'C' => Some(Self::Fatal),
-            _ => None,
-        }
+        const LEVELS: [Level; 256] = Level::table([b"IDN", b"W", b"E", b"FC"]);
+        Some(LEVELS[usize::from(letter)]).filter(|level| *level != Self::Unknown)
     }
 
-    fn of_word(word: &[u8]) -> Self {
-        match word.first().map(u8::to_ascii_lowercase) {
-            Some(b'i' | b'd' | b't') => Self::Info,
-            Some(b'w') => Self::Warning,
-            Some(b'e') => Self::Error,
-            Some(b'f' | b'p') => Self::Fatal,
-            _ => Self::Unknown,
+    /// The level of a word such as `info`, by its first letter.
+    #[inline]
+    pub(super) fn of_word(word: &[u8]) -> Self {
+        const LEVELS: [Level; 256] = Level::table([b"iIdDtT", b"wW", b"eE", b"fFpP"]);
+        word.first().map_or(Self::Unknown, |letter| LEVELS[usize::from(*letter)])
+    }
+
+    /// Levels change from line to line, so a look-up costs less than the jump of a `match`.
+    const fn table(letters: [&[u8]; 4]) -> [Self; 256] {
+        let (mut table, mut rank) = ([Self::Unknown; 256], 0);
+        while rank < 4 {
+            let mut rest = letters[rank];
+            while let [letter, others @ ..] = rest {
+                table[*letter as usize] = [Self::Info, Self::Warning, Self::Error, Self::Fatal][rank];
+                rest = others;
+            }
+            rank += 1;
         }
+        table
     }
 
     /// The level of a logfmt, JSON or etcd line, or of a plain one that opens with it.
@@ -60,6 +67,12 @@ impl Level {
             _ => Self::Unknown,
         }
     }
+}
+
+/// Whether a value with line breaks follows, on lines of its own, as klog's does after `key=<`.
+#[inline]
+pub(crate) fn opens_value(message: &[u8]) -> bool {
+    message.ends_with(b"=<")
 }
 
 /// Whether a line with no level reads like an error.

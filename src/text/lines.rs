@@ -1,20 +1,54 @@
-//! Cuts a stream into lines, in bounded memory, the same way however its reads fall.
+//! Cuts a block into lines.
 
-use std::cell::Cell;
-use std::io::Read;
-
-use memchr::{memchr, memchr2, memchr3, memrchr};
+use memchr::{memchr2, memrchr};
 
 use super::clean::strip_escapes;
+use super::controls;
 
 /// A longer line is given as overlapping windows of this size. A container runtime's partial line,
 /// 16 KiB and a prefix, must fit in one.
-const WINDOW: usize = 17 << 10;
+pub(super) const WINDOW: usize = 17 << 10;
 const OVERLAP: usize = 2 << 10;
 /// How much of what precedes a line stays in reach, as its context.
-const HISTORY: usize = 1 << 10;
-const BUFFER: usize = 96 << 10;
+pub(super) const HISTORY: usize = 1 << 10;
 const ESC: u8 = 0x1b;
+
+/// A part of a stream. What is its own is `bytes[start..end]`, less an unfinished line.
+#[derive(Default)]
+pub(crate) struct Block {
+    pub(super) bytes: Vec<u8>,
+    pub(super) start: usize,
+    pub(super) end: usize,
+    /// Whether it starts with a later window of a long line.
+    pub(super) continued: bool,
+    pub(super) is_last: bool,
+    controls: Vec<u32>,
+}
+
+/// The place of some bytes in a block.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Place {
+    start: u32,
+    end: u32,
+}
+
+/// A line, or a window of a long one, as it is in its block.
+#[derive(Clone, Copy)]
+pub(crate) struct Stretch {
+    pub place: Place,
+    /// How many lines of the block end before it.
+    index: u32,
+    continued: bool,
+    /// Whether it is a whole line, free of colour codes and carriage returns.
+    pub is_clean: bool,
+}
+
+impl Stretch {
+    /// `first` is the number of the block's first line.
+    pub(crate) fn number(self, first: u64) -> u64 {
+        first + u64::from(self.index)
+    }
+}
 
 /// A line with no colour codes and no line end.
 pub(crate) struct Line<'a> {
@@ -22,7 +56,7 @@ pub(crate) struct Line<'a> {
     pub text: &'a [u8],
     /// Whether this is a later window of a long line.
     pub continued: bool,
-    /// The stream up to the line, as far as the buffer holds it.
+    /// The stream up to the line, as far as the block holds it.
     history: &'a [u8],
 }
 
@@ -45,92 +79,110 @@ impl<'a> Line<'a> {
     }
 }
 
-/// A line that carriage returns divide, as a spinner's does, is given piece by piece under one number.
-/// A fault in `reader` is its end.
-pub(crate) fn for_each_line(reader: &mut dyn Read, visit: impl FnMut(&Line<'_>)) {
-    thread_local! {
-        /// An export has many small files, for each of which a new buffer would cost more than the scan.
-        static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+impl Block {
+    #[inline]
+    pub(crate) fn at(&self, place: Place) -> &[u8] {
+        &self.bytes[place.start as usize..place.end as usize]
     }
-    let mut buffer = SPARE.take();
-    buffer.resize(BUFFER, 0);
-    cut_lines(reader, &mut buffer, visit);
-    SPARE.set(buffer);
-}
 
-fn cut_lines(reader: &mut dyn Read, buffer: &mut [u8], mut visit: impl FnMut(&Line<'_>)) {
-    let mut scratch = Vec::new();
-    let (mut start, mut end, mut number) = (0, 0, 1);
-    let (mut continued, mut finished) = (false, false);
-    loop {
-        let reach = &buffer[start..end.min(start + WINDOW)];
-        let history = &buffer[..start];
-        let special = memchr3(b'\n', b'\r', ESC, reach);
-        if let Some(length) = special.filter(|&at| reach[at] == b'\n') {
-            visit(&Line { number, text: &reach[..length], continued, history });
-            (start, number, continued) = (start + length + 1, number + 1, false);
-            continue;
-        }
-        let newline = special.and_then(|from| Some(from + memchr(b'\n', &reach[from..])?));
-        if newline.is_none() && reach.len() < WINDOW && !finished {
-            let keep = start.saturating_sub(HISTORY);
-            buffer.copy_within(keep..end, 0);
-            (start, end) = (start - keep, end - keep);
-            let read = reader.read(&mut buffer[end..]).unwrap_or(0);
-            (end, finished) = (end + read, read == 0);
-            continue;
-        }
-        // A long stretch with only carriage returns is cut at one of them.
-        let full = newline.is_none() && reach.len() == WINDOW;
-        let cut = newline.or_else(|| memrchr(b'\r', reach).filter(|_| full));
-        for piece in reach[..cut.unwrap_or(reach.len())].split(|&byte| byte == b'\r') {
-            let text = match memchr2(ESC, 0, piece) {
-                None => piece,
-                Some(_) => {
-                    strip_escapes(piece, &mut scratch);
-                    &scratch
+    /// The place of `part`, which is a slice of this block.
+    #[inline]
+    pub(crate) fn place_of(&self, part: &[u8]) -> Place {
+        let start = part.as_ptr().addr().wrapping_sub(self.bytes.as_ptr().addr()) as u32;
+        Place { start, end: start.wrapping_add(part.len() as u32) }
+    }
+
+    /// Replaces `stretches` with its own, and returns how many lines ended.
+    pub(crate) fn cut(&mut self, stretches: &mut Vec<Stretch>) -> u64 {
+        stretches.clear();
+        let (bytes, base) = (&self.bytes[..self.end], self.start as u32);
+        let (mut start, mut index, mut continued, mut is_clean) = (base, 0, self.continued, !self.continued);
+        for at in controls::find(&bytes[self.start..], &mut self.controls).iter().map(|at| base + at) {
+            match bytes[at as usize] {
+                b'\n' => {
+                    if (at - start) as usize >= WINDOW {
+                        (start, continued) =
+                            cut_windows(&bytes[..at as usize], start, continued, index, stretches);
+                        is_clean = false;
+                    }
+                    let end = at - u32::from(at > start && bytes[at as usize - 1] == b'\r');
+                    stretches.push(Stretch { place: Place { start, end }, index, continued, is_clean });
+                    (start, index, continued, is_clean) = (at + 1, index + 1, false, true);
                 }
-            };
-            if !text.is_empty() {
-                visit(&Line { number, text, continued, history });
+                b'\r' if bytes.get(at as usize + 1) == Some(&b'\n') => {}
+                b'\r' | ESC => is_clean = false,
+                _ => {}
             }
         }
-        match cut {
-            Some(at) => {
-                (start, number, continued) = (start + at + 1, number + u64::from(newline.is_some()), false)
+        (start, continued) = cut_windows(bytes, start, continued, index, stretches);
+        if self.is_last {
+            let place = Place { start, end: self.end as u32 };
+            stretches.push(Stretch { place, index, continued, is_clean: false });
+        }
+        index.into()
+    }
+
+    /// Where [`Self::cut`] stops, and whether that is inside a long line.
+    pub(super) fn stop(&self) -> (usize, bool) {
+        let newline = memrchr(b'\n', &self.bytes[self.start..self.end]);
+        let (start, continued) =
+            newline.map_or((self.start, self.continued), |at| (self.start + at + 1, false));
+        let (stop, continued) =
+            cut_windows(&self.bytes[..self.end], start as u32, continued, 0, &mut Vec::new());
+        (stop as usize, continued)
+    }
+
+    /// A stretch as it is. `first` is the number of the block's first line.
+    #[inline]
+    pub(crate) fn line(&self, stretch: Stretch, first: u64) -> Line<'_> {
+        let (history, text) = self.bytes[..stretch.place.end as usize].split_at(stretch.place.start as usize);
+        Line { number: stretch.number(first), text, continued: stretch.continued, history }
+    }
+
+    /// A stretch, cleaned. One that carriage returns divide, as a spinner's do, is given piece by
+    /// piece under one number.
+    pub(crate) fn lines(
+        &self,
+        stretch: Stretch,
+        first: u64,
+        scratch: &mut Vec<u8>,
+        mut visit: impl FnMut(&Line<'_>),
+    ) {
+        let line = self.line(stretch, first);
+        if stretch.is_clean {
+            return visit(&line);
+        }
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\r', line.text).chain([line.text.len()]) {
+            let mut text = &line.text[start..end];
+            if memchr2(ESC, 0, text).is_some() {
+                strip_escapes(text, scratch);
+                text = scratch;
             }
-            None if full => (start, continued) = (start + WINDOW - OVERLAP, true),
-            None => return,
+            if !text.is_empty() {
+                visit(&Line { text, ..line });
+            }
+            start = end + 1;
         }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn lines(mut bytes: &[u8]) -> Vec<(u64, String)> {
-        let mut found = Vec::new();
-        for_each_line(&mut bytes, |line| {
-            found.push((line.number, String::from_utf8_lossy(line.text).into()))
-        });
-        found
+/// Cuts windows off a line that runs to the end of `bytes`, until the rest is shorter than one. Returns
+/// where that starts, and whether it continues a window.
+#[cold]
+fn cut_windows(
+    bytes: &[u8],
+    mut start: u32,
+    mut continued: bool,
+    index: u32,
+    stretches: &mut Vec<Stretch>,
+) -> (u32, bool) {
+    while let Some(window) = bytes[start as usize..].get(..WINDOW) {
+        // A long stretch with only carriage returns is cut at one of them.
+        let (length, step) = memrchr(b'\r', window).map_or((WINDOW, WINDOW - OVERLAP), |at| (at, at + 1));
+        let place = Place { start, end: start + length as u32 };
+        stretches.push(Stretch { place, index, continued, is_clean: false });
+        (start, continued) = (start + step as u32, length == WINDOW);
     }
-
-    #[test]
-    fn colours_and_frames_keep_the_line_number() {
-        let expected =
-            [(1, "a"), (2, "spin"), (2, "done"), (3, "last")].map(|(n, text)| (n, text.to_owned()));
-        assert_eq!(lines(b"a\r\r\nspin\r\x1b[32mdone\x1b[0m\nlast"), expected);
-    }
-
-    #[test]
-    fn no_window_boundary_hides_a_phrase() {
-        for at in (WINDOW - 40..WINDOW + 10).chain([3 * BUFFER]) {
-            let found =
-                lines(format!("{}the cause is here{}\nnext", "x".repeat(at), "y".repeat(WINDOW)).as_bytes());
-            assert!(found.iter().any(|(number, text)| *number == 1 && text.contains("the cause is here")));
-            assert_eq!(found.last(), Some(&(2, "next".to_owned())));
-        }
-    }
+    (start, continued)
 }

@@ -1,13 +1,19 @@
 //! Finds a few short literals in a line. Unlike an automaton, it costs next to nothing to build.
 
+use aho_corasick::Span;
+use aho_corasick::packed::Searcher;
+use memchr::memmem::Finder;
+
 const BITS: usize = 1 << 14;
 
 pub(crate) struct Literals {
     literals: Vec<Box<[u8]>>,
-    /// One bit for the hash of each literal's first four bytes.
+    /// Finds where one of four bytes or more starts, unless the processor is too simple or they are too many.
+    searcher: Option<Searcher>,
+    /// Serves otherwise: one bit for the hash of each literal's first four bytes.
     openings: Vec<u64>,
     /// The literals that have no four bytes.
-    tiny: Vec<usize>,
+    tiny: Vec<(usize, Finder<'static>)>,
 }
 
 fn bit(opening: [u8; 4]) -> usize {
@@ -21,30 +27,35 @@ impl Literals {
         for (index, literal) in literals.iter().enumerate() {
             match literal.first_chunk().copied().map(bit) {
                 Some(bit) => openings[bit / 64] |= 1 << (bit % 64),
-                None => tiny.push(index),
+                None => tiny.push((index, Finder::new(literal).into_owned())),
             }
         }
-        Self { literals, openings, tiny }
+        let searcher = Searcher::new(literals.iter().filter(|literal| literal.len() >= 4));
+        Self { literals, searcher, openings, tiny }
     }
 
     /// The index of each literal that `text` holds, perhaps more than once.
     pub(crate) fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = usize> {
-        let may_open = |(_, opening): &(usize, &[u8; 4])| {
-            let bit = bit(**opening);
-            self.openings[bit / 64] >> (bit % 64) & 1 != 0
-        };
-        let starting_at = move |(at, opening): (usize, &'a [u8; 4])| {
+        let starts = std::iter::successors(self.next_start(text, 0), |at| self.next_start(text, at + 1));
+        let starting_at = move |at: usize| {
             let is_there = move |literal: &[u8]| {
-                literal.first_chunk() == Some(opening) && text[at..].starts_with(literal)
+                literal.first_chunk::<4>() == text[at..].first_chunk() && text[at..].starts_with(literal)
             };
             (0..self.literals.len()).filter(move |&index| is_there(&self.literals[index]))
         };
-        let tiny = self
-            .tiny
-            .iter()
-            .copied()
-            .filter(|&index| memchr::memmem::find(text, &self.literals[index]).is_some());
-        text.array_windows().enumerate().filter(may_open).flat_map(starting_at).chain(tiny)
+        let tiny = self.tiny.iter().filter_map(|(index, finder)| finder.find(text).map(|_| *index));
+        starts.flat_map(starting_at).chain(tiny)
+    }
+
+    fn next_start(&self, text: &[u8], from: usize) -> Option<usize> {
+        if let Some(searcher) = &self.searcher {
+            return searcher.find_in(text, Span { start: from, end: text.len() }).map(|found| found.start());
+        }
+        let may_open = |opening: &[u8; 4]| {
+            let bit = bit(*opening);
+            self.openings[bit / 64] >> (bit % 64) & 1 != 0
+        };
+        text[from..].array_windows().position(may_open).map(|at| from + at)
     }
 }
 
@@ -54,7 +65,13 @@ mod tests {
 
     #[test]
     fn literals_are_found_up_to_the_last_byte() {
-        let literals = Literals::new(["fail", "failed", "ok", "absent"]);
-        assert_eq!(literals.find(b"ok, it failed").collect::<Vec<_>>(), [0, 1, 2]);
+        let mut literals = Literals::new(["fail", "failed", "ok", "absent", "ailed"]);
+        for _ in ["with the searcher", "without"] {
+            for padding in 0..70 {
+                let text = format!("{}ok, it failed", "-".repeat(padding));
+                assert_eq!(literals.find(text.as_bytes()).collect::<Vec<_>>(), [0, 1, 4, 2]);
+            }
+            literals.searcher = None;
+        }
     }
 }

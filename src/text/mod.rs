@@ -1,21 +1,25 @@
 //! Turns bytes into clean lines that keep their numbers, and tells each line's parts.
 
+mod blocks;
 mod clean;
+mod controls;
 mod decode;
 mod entry;
+mod header;
 mod level;
 mod lines;
 mod literals;
 mod mask;
 mod paste;
-mod prefix;
 mod time;
+mod wrapper;
 
+pub(crate) use self::blocks::Blocks;
 pub(crate) use self::clean::{excerpt, strip_escapes, unescape};
 pub(crate) use self::decode::{decode, is_binary};
-pub(crate) use self::entry::{Entry, Origin, Parser, cri_payload};
-pub(crate) use self::level::{Level, has_error_word, is_stack_frame};
-pub(crate) use self::lines::{Line, for_each_line};
+pub(crate) use self::entry::{Entry, Origin, Prefix, cri_payload};
+pub(crate) use self::level::{Level, has_error_word, is_stack_frame, opens_value};
+pub(crate) use self::lines::{Block, Line, Place, Stretch};
 pub(crate) use self::literals::Literals;
 pub(crate) use self::mask::fingerprint;
 pub(crate) use self::paste::{MAX_PASTE, repair_paste};

@@ -42,18 +42,14 @@ fn clock(text: &[u8]) -> Option<i64> {
 /// The text after a fraction of a second, if it starts with one.
 #[inline]
 fn past_fraction(text: &[u8]) -> &[u8] {
-    match text {
-        // The container runtimes' nanoseconds, which are most fractions.
-        [b'.', rest @ ..]
-            if rest.first_chunk::<10>().is_some_and(|digits| {
-                digits[9] == b'Z' && digits[..9].iter().fold(true, |all, byte| all & byte.is_ascii_digit())
-            }) =>
-        {
-            &rest[9..]
-        }
-        [b'.' | b',', rest @ ..] => &rest[rest.iter().take_while(|byte| byte.is_ascii_digit()).count()..],
-        _ => text,
-    }
+    let [b'.' | b',', rest @ ..] = text else { return text };
+    let in_word = rest.first_chunk().map_or(0, |word| {
+        // A digit is now at most 9, which is all that adding the headroom leaves below the top bit.
+        let (values, each) =
+            (u64::from_le_bytes(*word) ^ u64::from_le_bytes([b'0'; 8]), |byte| u64::from_le_bytes([byte; 8]));
+        ((values | values.wrapping_add(each(0x7f - 9))) & each(0x80)).trailing_zeros() as usize / 8
+    });
+    &rest[in_word + rest[in_word..].iter().take_while(|byte| byte.is_ascii_digit()).count()..]
 }
 
 // The parsers run on every line, where a general date library would cost more than the search.

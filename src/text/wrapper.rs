@@ -6,18 +6,19 @@ use super::Time;
 
 /// What a prefix says about the line.
 #[derive(Default)]
-pub(super) struct Prefix<'a> {
+pub(super) struct Wrapper<'a> {
     pub time: Option<Time>,
     /// From `kubectl logs --prefix`: a system pod's container, or else `POD/CONTAINER`.
     pub container: Option<&'a [u8]>,
 }
 
-/// Takes one prefix off the line, if it has one.
-pub(super) fn strip(line: &[u8]) -> Option<(Prefix<'_>, &[u8])> {
-    let bare = |rest| Some((Prefix::default(), rest));
-    if let Some((time, rest)) = Time::rfc3339(line) {
+/// Takes one prefix off the line, if it has one. `dated` is what [`Time::rfc3339`] makes of the line.
+#[inline]
+pub(super) fn strip<'a>(line: &'a [u8], dated: Option<(Time, &'a [u8])>) -> Option<(Wrapper<'a>, &'a [u8])> {
+    let bare = |rest| Some((Wrapper::default(), rest));
+    if let Some((time, rest)) = dated {
         let rest = spaced(rest)?;
-        return Some((Prefix { time: Some(time), container: None }, gitlab_stream(rest).unwrap_or(rest)));
+        return Some((Wrapper { time: Some(time), container: None }, gitlab_stream(rest).unwrap_or(rest)));
     }
     match line {
         // The GitHub runner repeats the byte order mark in mid-file.
@@ -47,13 +48,13 @@ fn gitlab_stream(text: &[u8]) -> Option<&[u8]> {
 }
 
 /// Jenkins's `[2026-01-02T03:04:05.678Z] ` and `[03:04:05] `, and `[pod/NAME/CONTAINER] `.
-fn bracketed(line: &[u8]) -> Option<(Prefix<'_>, &[u8])> {
+fn bracketed(line: &[u8]) -> Option<(Wrapper<'_>, &[u8])> {
     let close = memchr(b']', &line[..line.len().min(400)])?;
     let (inside, rest) = (&line[1..close], spaced(&line[close + 1..])?);
     let prefix = match (Time::rfc3339(inside), inside.strip_prefix(b"pod/")) {
-        (Some((time, _)), _) => Prefix { time: Some(time), container: None },
-        (_, Some(pod)) => Prefix { time: None, container: Some(container(pod)) },
-        _ => clock(inside).map(|_| Prefix::default())?,
+        (Some((time, _)), _) => Wrapper { time: Some(time), container: None },
+        (_, Some(pod)) => Wrapper { time: None, container: Some(container(pod)) },
+        _ => clock(inside).map(|_| Wrapper::default())?,
     };
     Some((prefix, rest))
 }
@@ -70,10 +71,10 @@ fn container(path: &[u8]) -> &[u8] {
 }
 
 /// Prow's `I0102 03:04:05.678] `, which unlike klog's header has no source file.
-fn prow(line: &[u8]) -> Option<(Prefix<'_>, &[u8])> {
+fn prow(line: &[u8]) -> Option<(Wrapper<'_>, &[u8])> {
     let time = Time::klog(&line[1..])?;
     let [b'.', _, _, _, b']', rest @ ..] = &line[14..] else { return None };
-    Some((Prefix { time: Some(time), container: None }, spaced(rest)?))
+    Some((Wrapper { time: Some(time), container: None }, spaced(rest)?))
 }
 
 /// `03:04:05 ` or `03:04:05.678 `.

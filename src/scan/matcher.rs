@@ -1,0 +1,193 @@
+//! Tries the patterns on a message, and remembers what recent messages came to.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::num::NonZeroU64;
+
+use foldhash::fast::{FixedState, RandomState};
+
+use crate::component::Component;
+use crate::signature::{Database, Pattern, Role};
+use crate::text::{self, Level};
+
+/// Logs repeat themselves, so outcomes are remembered. Their table starts small, as most inputs are.
+const FEWEST_MEMOS: usize = 1024;
+const MOST_MEMOS: usize = 8192;
+/// How many matches an outcome has room for.
+const ROOM: usize = 3;
+
+/// A pattern that matches a message.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Match {
+    pub pattern: u32,
+    /// A hash of the captures that keep its hits apart, or 0.
+    pub subject: u32,
+}
+
+impl Hash for Match {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(u64::from(self.pattern) | u64::from(self.subject) << 32);
+    }
+}
+
+/// What a message comes to.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Outcome {
+    pub key: Key,
+    matches: [Match; ROOM],
+    count: u32,
+    pub level: Level,
+    /// Whether its level says that it is an error, or it has none and its words do.
+    pub is_error: bool,
+    /// Whether a match accounts for it, so that it is no suspect.
+    pub is_accounted: bool,
+    /// Whether there is nothing to do with it but count it, whatever came before.
+    pub is_routine: bool,
+    /// Worked out ahead, for a likely suspect.
+    pub fingerprint: Option<NonZeroU64>,
+}
+
+impl Outcome {
+    /// Its matches, unless there are so many that only [`Matcher::find`] can give them.
+    #[inline]
+    pub(super) fn matches(&self) -> Option<&[Match]> {
+        self.matches.get(..self.count as usize)
+    }
+}
+
+/// Stands for a message, its component and its level. It is a hash of 64 bits whose seed is new in each
+/// process, so that no log can be written to collide.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Key(u64);
+
+/// Its answers depend on nothing that it has seen, so any thread's will do for any line.
+pub(super) struct Matcher<'a> {
+    pub database: &'a Database,
+    hasher: RandomState,
+    /// Each in the one place that its key has.
+    memos: Vec<Outcome>,
+    misses: usize,
+    /// All those of the last message that was worked out.
+    matches: Vec<Match>,
+    anchored: Vec<usize>,
+    unescaped: Vec<u8>,
+}
+
+impl<'a> Matcher<'a> {
+    pub(super) fn new(database: &'a Database) -> Self {
+        Self {
+            database,
+            hasher: RandomState::default(),
+            memos: vec![Default::default(); FEWEST_MEMOS],
+            misses: 0,
+            matches: Vec::new(),
+            anchored: Vec::new(),
+            unescaped: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn key(&self, message: &[u8], component: Component, level: Level) -> Key {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(message);
+        Key(hasher.finish() ^ ((component as u64) << 32 | (level as u64) << 40))
+    }
+
+    /// An outcome that is the message's if it has its key.
+    #[inline(always)]
+    pub(super) fn guess(&self, key: Key) -> &Outcome {
+        &self.memos[self.place(key)]
+    }
+
+    fn place(&self, key: Key) -> usize {
+        key.0 as usize & (self.memos.len() - 1)
+    }
+
+    #[inline(never)]
+    pub(super) fn outcome(
+        &mut self,
+        key: Key,
+        message: &[u8],
+        component: Component,
+        level: Level,
+    ) -> Outcome {
+        if self.guess(key).key == key {
+            return *self.guess(key);
+        }
+        self.misses += 1;
+        if self.misses * 2 > self.memos.len() && self.memos.len() < MOST_MEMOS {
+            // A key's place in the larger table is its old one, or that in the new half.
+            self.memos.extend_from_within(..);
+        }
+        let (place, outcome) = (self.place(key), Outcome { key, ..self.work_out(message, component, level) });
+        if outcome.matches().is_some() {
+            self.memos[place] = outcome;
+        }
+        outcome
+    }
+
+    /// The outcome, and all its matches.
+    pub(super) fn find(&mut self, message: &[u8], component: Component, level: Level) -> (&[Match], Outcome) {
+        let outcome = self.outcome(self.key(message, component, level), message, component, level);
+        (outcome.matches().and(self.guess(outcome.key).matches()).unwrap_or(&self.matches), outcome)
+    }
+
+    fn work_out(&mut self, message: &[u8], component: Component, level: Level) -> Outcome {
+        let patterns = &self.database.patterns;
+        self.matches.clear();
+        self.database.anchors.find(message, component, &mut self.anchored);
+        let (mut is_accounted, mut has_event) = (false, false);
+        let (mut text, mut scratch) = (message, Some(&mut self.unescaped));
+        for &id in self.anchored.iter().filter(|&&id| patterns[id].admits(component, level)) {
+            let pattern = &patterns[id];
+            if let Some(scratch) = scratch.take_if(|_| pattern.has_regex()) {
+                text = text::unescape(message, scratch);
+            }
+            if pattern.accepts(text) {
+                self.matches.push(Match { pattern: id as u32, subject: subject(pattern, text) });
+                is_accounted |= accounts(pattern, component);
+                has_event |= pattern.definition.event.is_some();
+            }
+        }
+        let is_error = component.is_evidence()
+            && match level {
+                Level::Unknown => text::has_error_word(message) && !text::is_stack_frame(message),
+                level => level >= Level::Error,
+            };
+        let is_suspect = is_error && !is_accounted;
+        let is_plain = !matches!(level, Level::Unknown | Level::Fatal) && !text::opens_value(message);
+        Outcome {
+            key: Key::default(),
+            matches: std::array::from_fn(|index| self.matches.get(index).copied().unwrap_or_default()),
+            count: self.matches.len() as u32,
+            level,
+            is_error,
+            is_accounted,
+            is_routine: is_plain && !is_suspect && !has_event && self.matches.len() <= ROOM,
+            fingerprint: is_suspect.then(|| NonZeroU64::new(text::fingerprint(message))).flatten(),
+        }
+    }
+}
+
+fn subject(pattern: &Pattern, unescaped: &[u8]) -> u32 {
+    if !pattern.keyed {
+        return 0;
+    }
+    let mut hasher = FixedState::default().build_hasher();
+    pattern.for_each_capture(unescaped, |name, value| {
+        if pattern.role == Role::Fact || matches!(name, "subject" | "node" | "container") {
+            (name, value).hash(&mut hasher);
+        }
+    });
+    (hasher.finish() as u32).max(1)
+}
+
+/// Whether a match leaves nothing about its line to explain.
+fn accounts(pattern: &Pattern, component: Component) -> bool {
+    // Whether a bare line is of the pattern's component is not known yet.
+    let is_sure = !pattern.is_conditional()
+        && (component != Component::Output || pattern.definition.components.is_empty());
+    // systemd's word that a unit failed tells of the exit, not of its reason.
+    let is_bookkeeping = pattern.role == Role::Milestone && component == Component::Systemd;
+    is_sure && (matches!(pattern.role, Role::Noise | Role::Cause) || is_bookkeeping)
+}

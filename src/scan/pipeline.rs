@@ -1,0 +1,114 @@
+//! Takes a member's blocks through the scan, on as many threads as have nothing else to do.
+//!
+//! The member's own thread reads each block and, in order, routes its rows. Filling in the rows
+//! is most of the work, and any thread may do it.
+
+use std::collections::VecDeque;
+use std::io::Read;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, sync_channel};
+
+use regex_automata::util::pool::Pool;
+
+use super::Section;
+use super::matcher::Matcher;
+use super::router::Router;
+use super::sheet::Sheet;
+use super::source::Source;
+use crate::signature::Database;
+use crate::text::Blocks;
+
+/// A member with no more blocks than this is done before another thread would be of help.
+const BLOCKS_ALONE: usize = 4;
+/// Reading and routing cannot keep up with more threads than these blocks keep busy.
+const MAX_AHEAD: usize = 16;
+
+/// How many members the whole process is scanning. It decides only who does the work.
+static SCANNING: AtomicUsize = AtomicUsize::new(0);
+
+/// Scans members, and keeps each thread's buffers from one to the next.
+pub(crate) struct Scanner<'a> {
+    database: &'a Database,
+    matchers: Pool<Option<Matcher<'a>>>,
+    sheets: Pool<Sheet>,
+}
+
+impl<'a> Scanner<'a> {
+    pub(crate) fn new(database: &'a Database) -> Self {
+        Self { database, matchers: Pool::new(|| None), sheets: Pool::new(Sheet::default) }
+    }
+
+    pub(super) fn scan(&self, source: Source, reader: &mut dyn Read) -> Vec<Section> {
+        SCANNING.fetch_add(1, Relaxed);
+        let idle = || rayon::current_num_threads().saturating_sub(SCANNING.load(Relaxed));
+        let sections = self.scan_with(source, reader, idle);
+        SCANNING.fetch_sub(1, Relaxed);
+        sections
+    }
+
+    /// `idle` counts the threads that could help.
+    fn scan_with(&self, source: Source, reader: &mut dyn Read, idle: impl Fn() -> usize) -> Vec<Section> {
+        let (mut blocks, mut router) = (Blocks::new(reader), Router::new(self.database, source));
+        let (mut sheet, mut done) = (self.sheets.get(), 0);
+        while !blocks.is_finished() {
+            if done >= BLOCKS_ALONE && idle() > 0 {
+                self.share(source, &mut blocks, &mut router, &idle);
+                continue;
+            }
+            blocks.read(&mut sheet.block);
+            self.with_matcher(|matcher| {
+                sheet.fill(source, matcher);
+                router.sheet(&sheet, matcher);
+            });
+            done += 1;
+        }
+        self.with_matcher(|matcher| router.finish(matcher))
+    }
+
+    /// Goes on until the stream ends, or the other threads have work of their own.
+    fn share(
+        &self,
+        source: Source,
+        blocks: &mut Blocks<'_>,
+        router: &mut Router<'_>,
+        idle: impl Fn() -> usize,
+    ) {
+        let (mut ahead, mut spare) = (VecDeque::new(), Vec::<Sheet>::new());
+        rayon::in_place_scope(|scope| {
+            loop {
+                while !blocks.is_finished() && ahead.len() < (idle() * 4).min(MAX_AHEAD) {
+                    let (mut sheet, (send, filled)) = (spare.pop().unwrap_or_default(), sync_channel(1));
+                    blocks.read(&mut sheet.block);
+                    scope.spawn(move |_| {
+                        self.with_matcher(|matcher| sheet.fill(source, matcher));
+                        let _ = send.send(sheet);
+                    });
+                    ahead.push_back(filled);
+                }
+                let Some(sheet) = ahead.pop_front().and_then(wait) else { return };
+                self.with_matcher(|matcher| router.sheet(&sheet, matcher));
+                spare.push(sheet);
+            }
+        });
+    }
+
+    fn with_matcher<T>(&self, work: impl FnOnce(&mut Matcher<'a>) -> T) -> T {
+        work(self.matchers.get().get_or_insert_with(|| Matcher::new(self.database)))
+    }
+}
+
+/// Fills sheets that no other thread has taken, until this one is ready.
+fn wait(filled: Receiver<Sheet>) -> Option<Sheet> {
+    loop {
+        if let Ok(sheet) = filled.try_recv() {
+            return Some(sheet);
+        }
+        if rayon::yield_local() != Some(rayon::Yield::Executed) {
+            return filled.recv().ok();
+        }
+    }
+}
+
+#[cfg(test)]
+#[path = "pipeline_tests.rs"]
+mod tests;

@@ -1,0 +1,122 @@
+//! Neither threads nor the short cut of a sheet's rows may change anything in a summary.
+
+use std::cell::Cell;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::*;
+use crate::component::Component;
+
+const JOURNAL: Source = Source { default: Component::Other, mixed: false };
+const POD: Source = Source { default: Component::Apiserver, mixed: false };
+const PASTE: Source = Source { default: Component::Output, mixed: true };
+
+/// Routes each line by itself.
+fn line_by_line(database: &Database, source: Source, mut log: &[u8]) -> String {
+    let (mut blocks, mut router) = (Blocks::new(&mut log), Router::new(database, source));
+    let (mut sheet, mut matcher) = (Sheet::default(), Matcher::new(database));
+    while !blocks.is_finished() {
+        blocks.read(&mut sheet.block);
+        sheet.fill(source, &mut matcher);
+        sheet.bursts.iter_mut().for_each(|burst| burst.speaker = None);
+        router.sheet(&sheet, &mut matcher);
+    }
+    format!("{:#?}", router.finish(&mut matcher))
+}
+
+fn scanned(scanner: &Scanner<'_>, source: Source, mut log: &[u8], idle: impl Fn() -> usize) -> String {
+    format!("{:#?}", scanner.scan_with(source, &mut log, idle))
+}
+
+fn assert_same(found: &str, expected: &str) {
+    assert_eq!(found.lines().zip(expected.lines()).find(|(one, other)| one != other), None);
+    assert_eq!(found.len(), expected.len());
+}
+
+#[test]
+fn an_export_in_one_file_scans_the_same_on_any_threads() {
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/reserved-typo/logs.zip");
+    let (mut zip, mut log) = (zip::ZipArchive::new(std::fs::File::open(file).unwrap()).unwrap(), Vec::new());
+    for index in 0..zip.len() {
+        zip.by_index(index).unwrap().read_to_end(&mut log).unwrap();
+    }
+    let database = Database::built_in().unwrap();
+    let scanner = Scanner::new(&database);
+    for source in [JOURNAL, POD, PASTE] {
+        let (expected, asked) = (line_by_line(&database, source, &log), Cell::new(0));
+        // Other threads come and go.
+        let fickle = || asked.replace(asked.get() + 1) % 5;
+        assert_same(&scanned(&scanner, source, &log, fickle), &expected);
+        assert!(asked.get() > 10);
+        for threads in [1, 4] {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            assert_same(&pool.install(|| scanned(&scanner, source, &log, || 3)), &expected);
+        }
+    }
+}
+
+#[test]
+fn generated_lines_scan_the_same_in_bursts() {
+    let database = Database::built_in().unwrap().with_examples();
+    let scanner = Scanner::new(&database);
+    let examples: Vec<String> = database.patterns.iter().filter_map(|pattern| pattern.example()).collect();
+    let prefix = prop::sample::select(
+        &[
+            "",
+            "Jan 02 03:04:05 node kubelet[7]: ",
+            "Jan 02 03:09:05 node kubelet[7]: ",
+            "Jan 02 03:04:05 other kubelet[7]: ",
+            "Jan 02 03:04:05 node systemd[1]: ",
+            "2026-01-02T03:04:05.123456789Z stderr F ",
+            "2026-01-02T03:04:05.987654321Z stderr F ",
+            "2026-01-02T03:04:05.987654321Z stderr P ",
+            "2026-01-02T03:04:06.98765432Z stdout F ",
+            "2026-01-02T03:04:05.1234567Z ",
+            "[pod/etcd-kind-control-plane/etcd] ",
+        ][..],
+    );
+    let header = prop::sample::select(
+        &[
+            "",
+            " ",
+            "I0102 03:04:05.678901       7 a.go:1] ",
+            "E0102 03:04:05.678901       7 a.go:1] ",
+            "E0102 03:04:05.678901       7 run.go:1] ",
+            "W0102 03:04:05.678901 7 a.go:1] ",
+            r#"time="2026-01-02T03:04:05.678901234Z" level=error msg="#,
+            "\x1b[2m",
+        ][..],
+    );
+    let special = prop::sample::select(
+        &[
+            "",
+            "err=<",
+            "it failed",
+            "goroutine 1 [running]:",
+            "##[group]Run make",
+            "##[endgroup]",
+            "+ kind create cluster",
+            r#"Creating cluster "one" ..."#,
+            r#"Creating cluster "two" ..."#,
+            r#"{"Output":"it failed\n"}"#,
+        ][..],
+    );
+    let message = prop_oneof![special.prop_map(str::to_owned), prop::sample::select(examples)];
+    let end = prop::sample::select(&["\n", "\n", "\r\n", " \n", "\r"][..]);
+    let burst = (prefix, prop::collection::vec((header, message, end, 1..4usize), 1..5));
+    let config =
+        Config { cases: 40, rng_seed: RngSeed::Fixed(9), failure_persistence: None, ..Config::default() };
+    proptest!(config, |(bursts in prop::collection::vec(burst, 30))| {
+        let mut log = String::new();
+        for (prefix, lines) in bursts {
+            for (header, message, end, repeats) in lines {
+                log += &format!("{prefix}{header}{message}{end}").repeat(repeats);
+            }
+        }
+        let log = log.repeat(2).into_bytes();
+        for source in [JOURNAL, POD, PASTE] {
+            assert_same(&scanned(&scanner, source, &log, || 0), &line_by_line(&database, source, &log));
+        }
+    });
+}

@@ -1,0 +1,99 @@
+//! Reads a stream in blocks that can each be cut into lines without the others.
+
+use std::io::Read;
+
+use super::lines::{Block, HISTORY};
+
+/// Small enough to stay in a core's own cache from the read to the last look at it.
+const SIZE: usize = 128 << 10;
+
+/// A fault in the reader is the end of the stream.
+pub(crate) struct Blocks<'a> {
+    reader: &'a mut dyn Read,
+    /// What the last block left: its unfinished line, and the history of that.
+    rest: Block,
+}
+
+impl<'a> Blocks<'a> {
+    pub(crate) fn new(reader: &'a mut dyn Read) -> Self {
+        Self { reader, rest: Block::default() }
+    }
+
+    pub(crate) fn is_finished(&self) -> bool {
+        self.rest.is_last
+    }
+
+    /// Replaces `block` with the next one. Where it ends does not depend on how the reads fall.
+    pub(crate) fn read(&mut self, block: &mut Block) {
+        let rest = &mut self.rest;
+        if block.bytes.is_empty() {
+            // Fresh zeros cost nothing until they are overwritten, and most files are small.
+            block.bytes = vec![0; SIZE];
+        }
+        block.bytes[..rest.bytes.len()].copy_from_slice(&rest.bytes);
+        (block.start, block.end, block.continued) = (rest.start, rest.bytes.len(), rest.continued);
+        while block.end < SIZE && !rest.is_last {
+            let read = self.reader.read(&mut block.bytes[block.end..]).unwrap_or(0);
+            (block.end, rest.is_last) = (block.end + read, read == 0);
+        }
+        block.is_last = rest.is_last;
+        if !block.is_last {
+            let (stop, continued) = block.stop();
+            let keep = stop.saturating_sub(HISTORY);
+            block.bytes[keep..block.end].clone_into(&mut rest.bytes);
+            (rest.start, rest.continued) = (stop - keep, continued);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::lines::WINDOW;
+    use super::*;
+
+    fn lines(mut bytes: &[u8]) -> Vec<(u64, String, Option<Vec<u8>>)> {
+        let (mut blocks, mut block) = (Blocks::new(&mut bytes), Block::default());
+        let (mut found, mut first) = (Vec::new(), 1);
+        while !blocks.is_finished() {
+            blocks.read(&mut block);
+            let mut stretches = Vec::new();
+            let ended = block.cut(&mut stretches);
+            for stretch in stretches {
+                block.lines(stretch, first, &mut Vec::new(), |line| {
+                    found.push((line.number, String::from_utf8_lossy(line.text).into(), line.previous()));
+                });
+            }
+            first += ended;
+        }
+        found
+    }
+
+    #[test]
+    fn colours_and_frames_keep_the_line_number() {
+        let found = lines(b"a\r\r\nspin\r\x1b[32mdone\x1b[0m\nnext\r\nlast");
+        let found: Vec<_> = found.iter().map(|(number, text, _)| (*number, text.as_str())).collect();
+        assert_eq!(found, [(1, "a"), (2, "spin"), (2, "done"), (3, "next"), (4, "last")]);
+    }
+
+    #[test]
+    fn no_boundary_hides_a_phrase() {
+        for at in (WINDOW - 40..WINDOW + 10).chain(SIZE - 20..SIZE + 2).chain([3 * SIZE]) {
+            let log = format!("{}the cause is here{}\nnext", "x".repeat(at), "y".repeat(WINDOW));
+            let found = lines(log.as_bytes());
+            assert!(found.iter().any(|(number, text, _)| *number == 1 && text.contains("the cause is here")));
+            assert_eq!(found.last(), Some(&(2, "next".to_owned(), None)));
+        }
+    }
+
+    #[test]
+    fn every_line_comes_once_and_knows_the_one_before() {
+        let text = |number: u64| format!("{number} {}", "x".repeat(number as usize % 300));
+        for end in ["\n", "\r\n"] {
+            let log: String = (1..=3000).map(|number| text(number) + end).collect();
+            let before = |number| (number > 1).then(|| text(number - 1).into_bytes());
+            let expected: Vec<_> = (1..=3000).map(|number| (number, text(number), before(number))).collect();
+            assert!(log.len() > 3 * SIZE);
+            assert_eq!(lines(log.as_bytes()), expected);
+        }
+    }
+}
