@@ -15,7 +15,9 @@ pub(crate) const PARTLY_LOST: &str = "part of the input is lost, and the rest sh
 pub(crate) fn is_report(text: &[u8]) -> bool {
     let head = String::from_utf8_lossy(&text[..text.len().min(200)]);
     let has = |key: &str| head.contains(&format!("\"{key}\""));
-    let is_json = head.starts_with('{') && has("schema_version") && (has("verdict") || has("groups"));
+    let is_json = head.starts_with('{')
+        && has("schema_version")
+        && ["verdict", "groups", "workflow"].into_iter().any(has);
     // In HTML and XML the mark follows the declaration.
     let is_declared = head.starts_with("<!DOCTYPE html>") || head.starts_with("<?xml ");
     is_json || head.lines().nth(is_declared.into()).is_some_and(|line| line.starts_with(REPORT_MARK))
@@ -328,5 +330,15 @@ part! {
         pub kind: String,
         /// How many different values were replaced.
         pub count: u64,
+    }
+}
+
+impl Report {
+    /// Replaces a better verdict, also that of each cluster, for a reason that the input does not show.
+    pub(crate) fn overrule(&mut self, verdict: Verdict, summary: String) {
+        for cluster in &mut self.environment.clusters {
+            (cluster.verdict, cluster.summary) = (verdict, summary.clone());
+        }
+        (self.verdict, self.summary) = (verdict, summary);
     }
 }

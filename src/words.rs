@@ -47,6 +47,21 @@ const COMMON: &[&str] = &[
     "programs", "requests", "rootless", "the", "there", "this", "traffic", "two", "which", "without", "your",
 ];
 
+/// At most `limit` characters. The middle gives way: errors end with their cause.
+pub(crate) fn shortened(text: &str, limit: usize) -> String {
+    let length = text.chars().count();
+    if length <= limit {
+        return text.to_owned();
+    }
+    let half = limit.saturating_sub(3) / 2;
+    text.chars().take(half).chain(" … ".chars()).chain(text.chars().skip(length - half)).collect()
+}
+
+/// As GitHub shows it.
+pub(crate) fn short_commit(commit: &str) -> &str {
+    commit.get(..7).unwrap_or(commit)
+}
+
 fn recase(text: &str, change: fn(&str) -> String) -> String {
     let first = text.split(' ').next().unwrap_or_default();
     match COMMON.iter().any(|word| word.eq_ignore_ascii_case(first)) {

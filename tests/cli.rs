@@ -89,6 +89,40 @@ fn one_scan_writes_several_reports_and_spares_its_inputs() {
     assert_eq!(fs::read(folder.path().join("logs/kubelet.log")).unwrap(), b"mine");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_report_for_a_redirected_stream_joins_what_is_there() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = r#"{ echo before; "$0" "$1" -o /dev/stdout; echo after; } >job.log"#;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_kinddx")]).arg(corpus("restricted-label/logs.zip"));
+    shell.current_dir(&folder).assert().success();
+    let log = fs::read_to_string(folder.path().join("job.log")).unwrap();
+    assert!(log.starts_with("before\n✗ ") && log.ends_with("\nafter\n"), "{log}");
+}
+
+#[test]
+fn a_path_is_read_once_however_it_is_spelt() {
+    let folder = tempfile::tempdir().unwrap();
+    write_files(&folder.path().join("logs"), &common::export("reserved-typo"));
+    let of = |paths: &[&str]| report(kinddx().current_dir(&folder).args(paths));
+    assert_eq!(of(&["logs", "./logs", "logs/"]), of(&["logs"]));
+}
+
+#[test]
+fn a_logs_name_neither_hides_it_nor_is_cut() {
+    let (folder, log) =
+        (tempfile::tempdir().unwrap(), fs::read(corpus("port-allocated/stderr.txt")).unwrap());
+    for name in ["bootstrap.log", "ci-worker/audit-e2e.log", "my-pods/run/1/out.txt"] {
+        write_files(folder.path(), &[(name.to_owned(), log.clone())]);
+        let text = stdout(kinddx().current_dir(&folder).arg(name));
+        assert!(text.contains("network.host-port-in-use") && text.contains(&format!("{name}:")), "{text}");
+    }
+    let event = r#"{"kind":"Event","apiVersion":"audit.k8s.io/v1","message":"port is already allocated"}"#;
+    let found = report(kinddx().arg(corpus("healthy-worker/logs.zip")).arg("-").write_stdin(event));
+    assert_eq!((answer(&found), &found["inputs"]["skipped"][0]["file"]), ("no-failure", &"stdin".into()));
+}
+
 #[test]
 fn explain_gives_the_fix_and_corrects_a_misspelt_id() {
     let text = stdout(kinddx().args(["explain", "host.inotify-instances"]));
@@ -163,6 +197,13 @@ fn a_bad_signature_is_refused_with_its_file_and_line() {
         ("kubelet.down", "kubelet.clock-source", "3: a cycle in explains"),
         ("[^\"]+)", "[^\"]+", "9: the regex does not compile"),
         ("components = [\"kubelet\"]", "requires = [\"moon=full\"]", "10: moon is not a fact"),
+        (
+            "components = [\"kubelet\"]",
+            "requires = [\"component=kubelte\"]",
+            "10: component is never kubelte",
+        ),
+        ("components = [\"kubelet\"]", "sets = { provider = \"Podman\" }", "10: provider is never Podman"),
+        ("explains =", "cleared_by =", "3: kubelet.down is no milestone"),
         ("echo tsc", "echo '{source}'", "16: {source} stands inside quotes"),
     ] {
         let (_folder, mut command) =

@@ -231,6 +231,12 @@ fn a_config_that_patch_cannot_change_gets_the_new_line_in_words() {
     let report = report(kinddx().arg("-").write_stdin(config));
     let remedy = &report["causes"][0]["remedies"][0];
     assert_eq!(*remedy, json!({"text": "Change line 4 of stdin to `- role: worker`."}));
+    // A space at the end of a line is lost when a diff is copied.
+    let spaced = check("nodes:\n- role: Worker \n- {}\n");
+    assert_eq!(
+        spaced["causes"][0]["remedies"][0],
+        json!({"text": "Change line 4 of kind.yaml to `- role: worker`."})
+    );
 }
 
 #[test]

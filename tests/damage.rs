@@ -172,3 +172,30 @@ fn a_screenshot_beside_the_logs_is_skipped_but_an_unread_archive_is_a_loss() {
     assert_eq!(answer(&found), "insufficient");
     assert_eq!(found["inputs"]["damaged"][0]["file"], "more.rar");
 }
+
+#[test]
+fn nothing_after_the_end_of_a_tar_is_dropped() {
+    let of = |case| tar(&pack::renamed(&export(case), |name| format!("{case}/{name}")));
+    let (good, bad) = (of("healthy-worker"), of("restricted-label"));
+    for both in [[&good[..], &bad].concat(), [gzip(&good), gzip(&bad)].concat()] {
+        let found = report(kinddx().arg("-").write_stdin(both));
+        assert_eq!(answer(&found), "kubelet.restricted-node-label");
+        assert_eq!(found["inputs"]["damaged"], serde_json::json!([]));
+    }
+    assert_eq!(answer(&of_damaged(&[&good[..], b"no tar"].concat(), "a tail")), "insufficient");
+}
+
+#[test]
+fn members_of_a_zip_that_share_a_name_are_all_read() {
+    let log = std::fs::read(common::corpus("port-allocated/stderr.txt")).unwrap();
+    let mut bytes = zip(&[one("out1.txt", log), one("out2.txt", "retry\n")].concat());
+    for at in memchr::memmem::find_iter(&bytes.clone(), b"out2.txt") {
+        bytes[at + 3] = b'1';
+    }
+    assert_eq!(answer(&of_damaged(&bytes, "one name")), "network.host-port-in-use");
+
+    // The end record of a stored zip counts its own members.
+    let nested =
+        zip_with(&one("logs.zip", zip_with(&export("healthy-worker"), stored().large_file(true))), stored());
+    assert_eq!(answer(&report(kinddx().arg("-").write_stdin(nested))), "no-failure");
+}

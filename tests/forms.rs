@@ -267,4 +267,13 @@ fn links_neither_loop_nor_lead_out() {
         found["inputs"]["skipped"].as_array().unwrap().iter().map(|one| &one["file"]).collect();
     assert_eq!(skipped, ["out.txt", "self", "up"]);
     assert_eq!(answer(&of_stdin(archive.into_inner().unwrap())), "no-failure");
+
+    // A node that is behind a link may be the one that failed.
+    std::fs::rename(logs.join("kind-worker"), folder.path().join("moved")).unwrap();
+    symlink("../moved", logs.join("kind-worker")).unwrap();
+    let found = report(kinddx().arg(&logs));
+    assert_eq!(
+        (answer(&found), &found["inputs"]["damaged"][0]["file"]),
+        ("insufficient", &json!("kind-worker"))
+    );
 }

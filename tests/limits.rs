@@ -91,7 +91,9 @@ fn a_zip_that_states_too_many_members_is_refused_unread() {
     let mut bytes = zip_with(&one("journal.log", CAUSE), stored());
     let count = 200_001_u64.to_le_bytes();
     let end = [&b"PK\x06\x06"[..], &44_u64.to_le_bytes(), &[0; 12], &count, &count, &[0; 16]].concat();
-    bytes.splice(bytes.len() - 22..bytes.len() - 22, end);
+    let at = bytes.len() - 22;
+    let locator = [&b"PK\x06\x07"[..], &[0; 4], &(at as u64).to_le_bytes(), &1_u32.to_le_bytes()].concat();
+    bytes.splice(at..at, [end, locator].concat());
     assert_refused(bytes, "200,000 members");
 }
 

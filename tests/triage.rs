@@ -270,6 +270,9 @@ fn a_triage_is_written_by_extension_and_never_over_a_run() {
     let before = read("0");
     kinddx().current_dir(folder.path()).args(["triage", "0", "-o", "0"]).assert().code(2);
     assert_eq!(read("0"), before);
+    for name in ["t.xml", "t.zip"] {
+        kinddx().current_dir(folder.path()).args(["triage", "0", "-o", name]).assert().code(2);
+    }
     kinddx()
         .current_dir(folder.path())
         .args(["triage", "0", "-o", "t.md", "-o", "t.html", "-o", "t.json"])

@@ -20,14 +20,8 @@ jobs:
       - uses: OWNER/kinddx@v0.1.0
         with:
           install-only: true
-      # Each run of this workflow starts from the reports that the last one kept.
-      - uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
-        with:
-          path: reports
-          key: kinddx-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: kinddx-
       - run: |
-          kinddx github runs --since 7d --cache reports -o triage.md -o triage.html
+          kinddx github runs --since 7d -o triage.md -o triage.html
           cat triage.md >>"$GITHUB_STEP_SUMMARY"
         env:
           GITHUB_TOKEN: ${{ github.token }}

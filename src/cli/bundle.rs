@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, bail};
 use clap::Args;
 
-use super::output::{check_destination, write_whole};
+use super::files::{check_destination, write_whole};
 use super::sources::Sources;
 use super::{Global, ci, progress, warn};
 use crate::bundle::{self, Bundle, Settings};

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::{Global, output};
+use super::{Global, terminal};
 use crate::render::Page;
 use crate::signature::{Role, template};
 use crate::words::capitalised;
@@ -53,7 +53,7 @@ pub(super) fn run(arguments: &Arguments, global: &Global) -> anyhow::Result<Exit
     }
     heading(&mut page, "References", definition.references.is_empty());
     definition.references.iter().for_each(|url| page.line("  ", url, Page::PLAIN));
-    output::print(&page.finish(), global)?;
+    terminal::print(&page.finish(), global)?;
     Ok(ExitCode::SUCCESS)
 }
 

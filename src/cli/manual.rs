@@ -6,12 +6,12 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::{Cli, Global, output};
+use super::{Cli, Global, terminal};
 
 pub(super) fn completions(shell: Shell, global: &Global) -> anyhow::Result<ExitCode> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "kinddx", &mut script);
-    output::print(&String::from_utf8(script)?, global)?;
+    terminal::print(&String::from_utf8(script)?, global)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -32,7 +32,7 @@ pub(super) fn man(global: &Global) -> anyhow::Result<ExitCode> {
     man.render_options_section(&mut page)?;
     add_commands(&command, "kinddx", &mut page)?;
     page.extend(format!(".SH EXIT STATUS\n{}\n", super::EXIT_CODES).bytes());
-    output::print(&String::from_utf8(page)?, global)?;
+    terminal::print(&String::from_utf8(page)?, global)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -5,6 +5,7 @@ mod ci;
 mod diagnose;
 mod doctor;
 mod explain;
+mod files;
 #[cfg(feature = "github")]
 mod github;
 mod manual;
@@ -13,6 +14,8 @@ mod progress;
 mod run;
 mod signatures;
 mod sources;
+mod step_summary;
+mod terminal;
 mod triage;
 
 use std::io::Write;

@@ -146,12 +146,9 @@ fn diagnose(
     let mut report = doctor::report(database, &inputs, options)?;
     // Whatever the logs say, the command did not succeed.
     if report.verdict < Verdict::Undetermined {
-        report.verdict = Verdict::Undetermined;
-        report.summary = format!("{failure}. Its output and the logs do not show why.");
+        report
+            .overrule(Verdict::Undetermined, format!("{failure}. Its output and the logs do not show why."));
         report.next_steps.clear();
-        for cluster in &mut report.environment.clusters {
-            (cluster.verdict, cluster.summary) = (report.verdict, report.summary.clone());
-        }
     }
     Ok(report)
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::{Subcommand, ValueEnum};
 use serde::Serialize;
 
-use super::{Global, output};
+use super::{Global, terminal};
 use crate::render::{Page, to_json};
 use crate::signature::Signature;
 use crate::{Database, examples};
@@ -48,13 +48,13 @@ pub(super) fn run(command: &Command, global: &Global) -> anyhow::Result<ExitCode
     };
     match command {
         Command::List { format: Format::Json } => {
-            output::print(&to_json(&rows().collect::<Vec<_>>()), global)?
+            terminal::print(&to_json(&rows().collect::<Vec<_>>()), global)?
         }
         Command::List { format: Format::Text } => {
             let heading = ["id", "role", "title"].map(str::to_owned).to_vec();
             let cells = rows().map(|row| vec![row.id.to_owned(), row.role.to_owned(), row.title]);
             page.table("", &[heading].into_iter().chain(cells).collect::<Vec<_>>());
-            output::print(&page.finish(), global)?;
+            terminal::print(&page.finish(), global)?;
         }
         Command::Test => {
             let results = examples::run(&database);
@@ -65,7 +65,7 @@ pub(super) fn run(command: &Command, global: &Global) -> anyhow::Result<ExitCode
                 &format!("{} passed, {failed} failed", results.examples.saturating_sub(failed)),
                 Page::BOLD,
             );
-            output::print(&page.finish(), global)?;
+            terminal::print(&page.finish(), global)?;
             return Ok(ExitCode::from(u8::from(failed > 0)));
         }
     }

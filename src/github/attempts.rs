@@ -86,9 +86,9 @@ pub(super) fn attempts(database: &Database, posts: Vec<Material>) -> Result<Vec<
     if attempts.iter().any(Attempt::has_outcome) {
         attempts.retain(Attempt::has_outcome);
     } else if let Some(last) = attempts.last_mut().filter(|last| last.report.verdict == Verdict::NoFailure) {
-        last.report.verdict = Verdict::Insufficient;
-        "Not enough to go on: the config passes every check, and nothing shows how the cluster fared."
-            .clone_into(&mut last.report.summary);
+        let summary =
+            "Not enough to go on: the config passes every check, and nothing shows how the cluster fared.";
+        last.report.overrule(Verdict::Insufficient, summary.to_owned());
     }
     Ok(attempts)
 }

@@ -6,10 +6,10 @@ use super::api::Run;
 use super::comment::MAX_SECTION;
 use super::jobs::FailedJob;
 use super::part::{Part, part_of_kind};
-use crate::render::{self, TextOptions, code_span, markdown_prose as prose, printable, shortened};
+use crate::render::{self, TextOptions, code_span, markdown_prose as prose, printable};
 use crate::report::REPORT_MARK;
 use crate::report::{SCHEMA_VERSION, Verdict};
-use crate::words::{counted, uncapitalised};
+use crate::words::{counted, short_commit, shortened, uncapitalised};
 
 /// Markdown has the whole report for this many different failures, and names this many jobs in a list.
 const MAX_REPORTS: usize = 3;
@@ -26,7 +26,7 @@ pub(crate) struct Diagnosis {
 
 #[derive(Serialize)]
 struct Judged {
-    kind: Part,
+    part: Part,
     #[serde(flatten)]
     job: FailedJob,
 }
@@ -37,13 +37,13 @@ impl Diagnosis {
             schema_version: SCHEMA_VERSION,
             workflow: crate::redact::text(run.name.as_deref().unwrap_or("the workflow")),
             commit: run.head_sha.clone(),
-            jobs: jobs.into_iter().map(|job| Judged { kind: part_of_kind(&job.report), job }).collect(),
+            jobs: jobs.into_iter().map(|job| Judged { part: part_of_kind(&job.report), job }).collect(),
         }
     }
 
     /// On kind's part in the run. An outage counts as a failure, since the job did fail.
     pub(crate) fn verdict(&self) -> Verdict {
-        let verdict = |Judged { kind, job }: &Judged| match kind {
+        let verdict = |Judged { part, job }: &Judged| match part {
             Part::Involved => job.report.verdict.max(Verdict::Undetermined),
             _ if job.is_incomplete() => Verdict::Insufficient,
             _ => Verdict::NoFailure,
@@ -54,7 +54,7 @@ impl Diagnosis {
     /// The jobs that kind had a part in. A matrix often fails in one way, and those jobs are together.
     fn failures(&self) -> Vec<Vec<&FailedJob>> {
         let mut failures: Vec<Vec<&FailedJob>> = Vec::new();
-        for Judged { job, .. } in self.jobs.iter().filter(|judged| judged.kind == Part::Involved) {
+        for Judged { job, .. } in self.jobs.iter().filter(|judged| judged.part == Part::Involved) {
             let is_alike = |other: &&FailedJob| {
                 job.report.verdict == Verdict::Diagnosed && other.report.summary == job.report.summary
             };
@@ -70,9 +70,9 @@ impl Diagnosis {
 
     /// The other jobs, each with what there is to say of it.
     fn others(&self) -> impl Iterator<Item = (&FailedJob, String)> {
-        self.jobs.iter().filter(|judged| judged.kind != Part::Involved).map(|Judged { kind, job }| {
+        self.jobs.iter().filter(|judged| judged.part != Part::Involved).map(|Judged { part, job }| {
             let lost = job.report.inputs.damaged.first();
-            let said = match (lost, kind, job.report.workloads.first()) {
+            let said = match (lost, part, job.report.workloads.first()) {
                 (Some(lost), ..) => format!("{} was not read: {}", lost.file, lost.reason),
                 (_, Part::Absent, _) => "its logs do not show kind".to_owned(),
                 (.., Some(own)) => {
@@ -85,7 +85,7 @@ impl Diagnosis {
     }
 
     fn headline(&self, quote: fn(&str) -> String) -> String {
-        let commit = self.commit.get(..7).unwrap_or(&self.commit);
+        let commit = short_commit(&self.commit);
         let run = format!("{} at {}", quote(&shortened(&self.workflow, MAX_NAME)), quote(commit));
         let failed = counted(self.jobs.len() as u64, "failed job");
         match self.failures().iter().map(Vec::len).sum::<usize>() {

@@ -107,7 +107,7 @@ impl JobReader<'_> {
         let mut report = diagnose_what_can_be(self.database, fetched.inputs, fetched.lost)?;
         if report.verdict == Verdict::Undetermined && node_logs_command(&report).is_some() {
             let text =
-                "In a workflow, kinddx's Action keeps and reads the nodes' logs: docs/ci.md shows how.";
+                "In a workflow, kinddx's Action keeps and reads the nodes' logs. Its manual shows how.";
             report.next_steps.push(Remedy { text: text.to_owned(), command: None });
         }
         let name = redact::text(&job.name);
@@ -176,8 +176,7 @@ pub(super) fn diagnose_what_can_be(
         |lost: Unread| Unread { file: redact::text(&lost.file), reason: redact::text(&lost.reason) };
     report.inputs.damaged.extend(lost.into_iter().map(redacted));
     if report.verdict == Verdict::NoFailure && !report.inputs.damaged.is_empty() {
-        report.verdict = Verdict::Insufficient;
-        report.summary = format!("Not enough to go on: {}.", crate::report::PARTLY_LOST);
+        report.overrule(Verdict::Insufficient, format!("Not enough to go on: {}.", report::PARTLY_LOST));
     }
     Ok(report)
 }

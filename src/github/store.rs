@@ -1,7 +1,7 @@
 //! Keeps the reports of a finished run on disk, so that it is fetched once.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
 
@@ -16,14 +16,10 @@ use crate::Error;
 pub(crate) struct Store(PathBuf);
 
 impl Store {
-    /// With no `folder`, the user's cache folder is used.
-    pub(crate) fn open(folder: Option<&Path>, site: &Site, repository: &Repository) -> anyhow::Result<Self> {
-        let usual = || {
-            let stated = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA")).map(PathBuf::from);
-            Some(stated.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("kinddx"))
-        };
-        let root =
-            folder.map(Path::to_owned).or_else(usual).context("there is no home folder; give --cache")?;
+    pub(crate) fn open(site: &Site, repository: &Repository) -> anyhow::Result<Self> {
+        let stated = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA")).map(PathBuf::from);
+        let cache = stated.or_else(|| Some(std::env::home_dir()?.join(".cache")));
+        let root = cache.context("there is no home folder; set XDG_CACHE_HOME")?.join("kinddx");
         let folder = root.join(encode(site.web.host())).join(repository.to_string().to_lowercase());
         std::fs::create_dir_all(&folder).map_err(|error| Error::io(&folder, &error))?;
         Ok(Self(folder))

@@ -10,7 +10,7 @@ use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 use super::budget::{Budget, PACKED_BOMB};
 use super::format::Format;
-use super::stream::split;
+use super::stream::{skip_zeros, split};
 
 const BUFFER: usize = 64 << 10;
 /// `xz -9` needs 65 MiB. The zstd decoder has the same bound.
@@ -91,9 +91,7 @@ fn read_gzip<R: BufRead>(member: &mut Option<Box<GzDecoder<R>>>, buffer: &mut [u
             return Ok(read);
         }
         let rest = decoder.get_mut();
-        while let zeros @ 1.. = rest.fill_buf()?.iter().take_while(|&&byte| byte == 0).count() {
-            rest.consume(zeros);
-        }
+        skip_zeros(rest)?;
         let goes_on = !rest.fill_buf()?.is_empty();
         *member = member.take().filter(|_| goes_on).map(|ended| Box::new(GzDecoder::new(ended.into_inner())));
     }

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use walkdir::WalkDir;
 
 use super::format::{self, Format};
-use super::{Location, Walk, largest_first, stream, zip};
+use super::{Location, Walk, largest_first, place, stream, zip};
 use crate::error::describe;
 
 pub(super) fn read_path<T: Send>(walk: &Walk<'_, T>, at: &Location, path: &Path) {
@@ -40,10 +40,16 @@ fn read_folder<T: Send>(walk: &Walk<'_, T>, at: &Location, root: &Path) {
             }
         };
         let at = inside(entry.path());
-        let leads_inside = || fs::canonicalize(entry.path()).is_ok_and(|to| to.starts_with(&real_root));
-        if entry.path_is_symlink() && !leads_inside() {
-            walk.skip(&at, "a link that leads out of the input, or nowhere");
-            continue;
+        match entry.path_is_symlink().then(|| fs::canonicalize(entry.path())) {
+            Some(Ok(to)) if !to.starts_with(&real_root) && place::is_of_export(&walk.path(&at)) => {
+                walk.damage(&at, "a link that leads out of the input; copy the folder with `cp -RL`");
+                continue;
+            }
+            Some(to) if !to.as_ref().is_ok_and(|to| to.starts_with(&real_root)) => {
+                walk.skip(&at, "a link that leads out of the input, or nowhere");
+                continue;
+            }
+            _ => {}
         }
         match fs::metadata(entry.path()) {
             // A linked folder is inside the input, so it is read under its own name.

@@ -14,6 +14,7 @@ mod stream;
 mod tar;
 mod zip;
 
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -145,10 +146,15 @@ pub(crate) fn read<T: Send>(
         budget: Budget::new(progress),
         found: Mutex::new(Found { members: Vec::new(), skipped: Vec::new(), damaged: Vec::new() }),
     };
-    inputs.par_iter().enumerate().for_each(|(index, input)| {
-        if walk.names[..index].contains(&walk.names[index]) && !matches!(input.0, Source::Bytes(..)) {
-            return;
-        }
+    // What is given twice, however it is spelt, is read once.
+    let mut seen = HashSet::new();
+    let is_new = |(_, input): &(usize, &Input)| match &input.0 {
+        Source::Path(path) => seen.insert(Some(path.canonicalize().unwrap_or_else(|_| path.clone()))),
+        Source::Stdin => seen.insert(None),
+        Source::Bytes(..) => true,
+    };
+    let distinct: Vec<_> = inputs.iter().enumerate().filter(is_new).collect();
+    distinct.into_par_iter().for_each(|(index, input)| {
         let at = Location { input: index, inner: String::new(), depth: 0 };
         match &input.0 {
             Source::Path(path) => folder::read_path(&walk, &at, path),

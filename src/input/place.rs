@@ -85,6 +85,12 @@ pub(crate) fn cluster_of_node(node: &str) -> Option<&str> {
     roles.iter().find_map(|role| stem.strip_suffix(role)).filter(|cluster| !cluster.is_empty())
 }
 
+/// Whether a file or a folder has a name that only a part of an export has.
+pub(super) fn is_of_export(path: &str) -> bool {
+    path.rsplit('/').take(2).any(|name| cluster_of_node(name).is_some())
+        || Place::of(path).kind != FileKind::Loose
+}
+
 impl Place {
     pub(crate) fn of(path: &str) -> Self {
         let path = [".gz", ".zst", ".xz"].iter().find_map(|end| path.strip_suffix(end)).unwrap_or(path);
@@ -113,8 +119,9 @@ impl Place {
             "kubeadm.conf" if in_node => FileKind::Node(Component::Config),
             "load-balancer.log" if in_node => FileKind::Node(Component::LoadBalancer),
             // From the image's build, and never about this cluster.
-            "alternatives.log" | "dpkg.log" | "bootstrap.log" => FileKind::Node(Component::Workload),
-            _ if name.contains("audit") && parts.iter().any(|part| cluster_of_node(part).is_some()) => {
+            "alternatives.log" | "dpkg.log" => FileKind::Node(Component::Workload),
+            "bootstrap.log" if in_node => FileKind::Node(Component::Workload),
+            _ if name.contains("audit.log") && parts.iter().any(|part| cluster_of_node(part).is_some()) => {
                 FileKind::Node(Component::Workload)
             }
             _ => FileKind::Loose,

@@ -1,6 +1,6 @@
 //! Opens whatever a stream turns out to be.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, Cursor, Read};
 
 use super::format::{self, Format};
 use super::read_ahead::read_ahead;
@@ -27,6 +27,13 @@ pub(super) fn split<R: Read>(mut reader: R, length: u64) -> (Vec<u8>, impl Read)
     let mut head = Vec::with_capacity(format::HEAD);
     let fault = (&mut reader).take(length).read_to_end(&mut head).err();
     (head, Fault(fault).chain(reader))
+}
+
+pub(super) fn skip_zeros(reader: &mut impl BufRead) -> io::Result<()> {
+    while let zeros @ 1.. = reader.fill_buf()?.iter().take_while(|&&byte| byte == 0).count() {
+        reader.consume(zeros);
+    }
+    Ok(())
 }
 
 struct Fault(Option<io::Error>);

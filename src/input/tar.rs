@@ -1,8 +1,9 @@
 //! Reads a tar archive, member by member.
 
 use std::cell::Cell;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
+use super::stream::skip_zeros;
 use super::{Location, Walk, stream};
 
 /// The `tar` crate holds a long name or an extended header in memory, whatever size it claims.
@@ -23,7 +24,28 @@ impl Read for Rationed<'_> {
     }
 }
 
+/// Also reads the archives that `cat` has put after the first. Reading to the end makes a decompressor
+/// verify its checksum.
 pub(super) fn read<T: Send>(walk: &Walk<'_, T>, at: &Location, reader: &mut dyn Read) -> io::Result<()> {
+    let mut reader = BufReader::new(reader);
+    loop {
+        read_one(walk, at, &mut reader)?;
+        if walk.budget.is_spent() {
+            return Ok(());
+        }
+        // That has read the first of two closing blocks, or met the end of an archive that was cut
+        // between two members.
+        if reader.fill_buf()?.is_empty() {
+            return Err(io::Error::other("it has no end mark"));
+        }
+        skip_zeros(&mut reader)?;
+        if reader.fill_buf()?.is_empty() {
+            return Ok(());
+        }
+    }
+}
+
+fn read_one<T: Send>(walk: &Walk<'_, T>, at: &Location, reader: &mut dyn Read) -> io::Result<()> {
     let name = walk.path(at);
     let allowance = Cell::new(MAX_HEADERS);
     let mut archive = tar::Archive::new(Rationed { reader, allowance: &allowance });
@@ -50,11 +72,5 @@ pub(super) fn read<T: Send>(walk: &Walk<'_, T>, at: &Location, reader: &mut dyn 
         io::copy(&mut data, &mut io::sink())?;
         allowance.set(MAX_HEADERS);
     }
-    // The crate has read the first of two closing blocks, or met the end of an archive that was cut
-    // between two members. Reading on also makes a decompressor verify its checksum.
-    allowance.set(u64::MAX);
-    match io::copy(&mut archive.into_inner(), &mut io::sink())? {
-        0 => Err(io::Error::other("it has no end mark")),
-        _ => Ok(()),
-    }
+    Ok(())
 }

@@ -42,10 +42,16 @@ pub(super) fn read<T: Send>(walk: &Walk<'_, T>, at: &Location, file: &File, is_i
         walk.budget.count_packed(bytes.min(left.unwrap_or(0)));
     };
     let cursor = Cursor { file, size, position: 0, count: &count };
-    if !walk.budget.descend(&name, at.depth) || !walk.budget.foresee(&name, declared_members(cursor)) {
+    let declared = declared_members(cursor);
+    if !walk.budget.descend(&name, at.depth) || !walk.budget.foresee(&name, declared) {
         return;
     }
     let mut archive = match ZipArchive::new(Buffered(BufReader::new(cursor))) {
+        // The crate keeps one member of each name.
+        Ok(archive) if archive.offset() == 0 && (archive.len() as u64) < declared => {
+            walk.damage(&at, "several members have one name, so the zip was read without its directory");
+            return salvage::read(walk, &at, BufReader::new(cursor));
+        }
         // A later start is the directory of a zip that is stored inside a damaged one.
         Ok(archive) if archive.offset() == 0 => archive,
         _ => {
@@ -81,13 +87,22 @@ pub(super) fn read<T: Send>(walk: &Walk<'_, T>, at: &Location, file: &File, is_i
     });
 }
 
-/// The count in the Zip64 end record. A zip without one has fewer than 65,536 members.
+/// The count in the end record, or 0 if a long comment hides that.
 fn declared_members(mut cursor: Cursor<'_>) -> u64 {
     cursor.position = cursor.size.saturating_sub(1024);
     let mut tail = Vec::new();
-    let record = cursor.read_to_end(&mut tail).ok().and_then(|_| memchr::memmem::rfind(&tail, b"PK\x06\x06"));
-    let count = record.and_then(|at| tail.get(at + 32..)?.first_chunk());
-    count.map_or(0, |bytes| u64::from_le_bytes(*bytes))
+    // A fault is met again, and reported, when the directory is read.
+    let _ = cursor.read_to_end(&mut tail);
+    let count = || {
+        let (before, end) = tail.split_at(memchr::memmem::rfind(&tail, b"PK\x05\x06")?);
+        // A Zip64 record with no locator before the end record is that of a stored member.
+        if !before.last_chunk::<20>().is_some_and(|locator| locator.starts_with(b"PK\x06\x07")) {
+            return Some(u16::from_le_bytes(*end.get(10..)?.first_chunk()?).into());
+        }
+        let record = memchr::memmem::rfind(before, b"PK\x06\x06")?;
+        Some(u64::from_le_bytes(*before.get(record + 32..)?.first_chunk()?))
+    };
+    count().unwrap_or(0)
 }
 
 /// A position of its own in a file that other threads read too.

@@ -25,12 +25,18 @@ pub(crate) fn printable(text: &str) -> String {
     }
 }
 
-/// A Markdown code span, in which nothing is a link, a mention or the end of a table cell.
+/// A Markdown code span, in which nothing is a link or a mention.
 pub(crate) fn code_span(text: &str) -> String {
-    let text = printable(text).replace('|', "\\|");
+    let text = printable(text);
     let ticks = "`".repeat(longest_run_of_ticks(&text) + 1);
     let pad = if text.contains('`') || text.is_empty() { " " } else { "" };
     format!("{ticks}{pad}{text}{pad}{ticks}")
+}
+
+/// A row of a Markdown table. The cells are Markdown already, but in a table a bar ends even a code span.
+pub(crate) fn table_row(cells: &[String]) -> String {
+    let cells = cells.iter().map(|cell| cell.replace("\\|", "|").replace('|', "\\|"));
+    format!("| {} |", cells.collect::<Vec<_>>().join(" | "))
 }
 
 /// A fenced Markdown block that its contents cannot close.
@@ -92,6 +98,12 @@ pub(crate) fn markdown_prose(text: &str) -> String {
     out.trim_start().to_owned()
 }
 
+/// Whether text is a web address that is safe to link to, with nothing in it that could end a link.
+pub(crate) fn is_web_url(url: &str) -> bool {
+    (url.starts_with("https://") || url.starts_with("http://"))
+        && url.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>\"\\`[]".contains(&byte))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -104,7 +116,8 @@ mod tests {
 
     #[test]
     fn markdown_stays_text() {
-        assert_eq!(markdown_prose("ask @octo, <b> | run `a|b`"), r"ask `@octo`, \<b\> \| run `a\|b`");
+        assert_eq!(markdown_prose("ask @octo, <b> | run `a|b`"), r"ask `@octo`, \<b\> \| run `a|b`");
+        assert_eq!(table_row(&[markdown_prose("a|b `c|d`"), "e".to_owned()]), r"| a\|b `c\|d` | e |");
         assert_eq!(markdown_prose("1. see GH-12"), r"1\. see `GH-12`");
         assert_eq!(markdown_prose(" - 1.5 GB"), r"\- 1.5 GB");
         assert_eq!(markdown_prose("`x`@octo"), "`x` `@octo`");

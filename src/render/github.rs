@@ -1,8 +1,9 @@
 //! The report for GitHub Actions: workflow commands that become annotations.
 
-use super::notice::{Notice, shortened};
+use super::notice::Notice;
 use super::{outline, printable};
 use crate::report::{Evidence, Report, Verdict};
+use crate::words::shortened;
 
 /// GitHub shows this many annotations of each level for a step.
 const MAX_OF_A_LEVEL: usize = 10;

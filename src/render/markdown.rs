@@ -1,6 +1,6 @@
 //! The report for a bug or a comment, which a maintainer reads in thirty seconds.
 
-use super::escape::{code_block, code_span, markdown_prose as prose};
+use super::escape::{code_block, code_span, is_web_url, markdown_prose as prose, table_row};
 use super::outline;
 use crate::report::REPORT_MARK;
 use crate::report::{Cause, Evidence, Remedy, Report};
@@ -58,7 +58,7 @@ impl Writer<'_> {
 
     /// The cells are Markdown already.
     fn table(&mut self, heading: &[&str], rows: impl Iterator<Item = Vec<String>>) {
-        let rows: Vec<_> = rows.take(self.limit).map(|row| format!("| {} |", row.join(" | "))).collect();
+        let rows: Vec<_> = rows.take(self.limit).map(|row| table_row(&row)).collect();
         if !rows.is_empty() {
             self.paragraph(&format!(
                 "| {} |\n|{}\n{}",
@@ -139,7 +139,7 @@ impl Writer<'_> {
             let line = finding
                 .evidence
                 .first()
-                .filter(|_| label == "Your own job")
+                .filter(|_| label == outline::OWN_JOB)
                 .map(|line| format!(" {}", code_span(&line.text)));
             format!(
                 "**{}:** {}{}",
@@ -195,10 +195,6 @@ impl Writer<'_> {
         for cause in report.causes.iter().take(self.limit.min(5)) {
             self.paragraph(&format!("**Why:** {}", prose(&cause.why)));
             cause.finding.remedies.iter().skip(2).for_each(|remedy| self.remedy("", remedy));
-            let is_plain_url = |url: &&String| {
-                url.starts_with("https://")
-                    && url.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>".contains(&byte))
-            };
             // A link to an issue would leave a cross-reference there with every report that is posted.
             let link = |url: &String| {
                 format!(
@@ -210,7 +206,7 @@ impl Writer<'_> {
                     )
                 )
             };
-            self.list(cause.finding.references.iter().filter(is_plain_url).map(link));
+            self.list(cause.finding.references.iter().filter(|url| is_web_url(url)).map(link));
         }
         let (suspects, few) = outline::suspects(report);
         self.suspects(suspects.get(few..).unwrap_or_default());

@@ -11,8 +11,7 @@ mod outline;
 mod terminal;
 mod text;
 
-pub(crate) use self::escape::printable;
-pub(crate) use self::escape::{code_block, code_span, markdown_prose};
+pub(crate) use self::escape::{code_block, code_span, is_web_url, markdown_prose, printable, table_row};
 pub(crate) use self::github::annotations;
 pub use self::html::html;
 pub(crate) use self::html::html_page;
@@ -21,6 +20,5 @@ pub(crate) use self::json::to_json;
 pub use self::junit::junit;
 pub use self::markdown::markdown;
 pub(crate) use self::markdown::markdown_within;
-pub(crate) use self::notice::{is_web_url, shortened};
 pub(crate) use self::terminal::Page;
 pub use self::text::{TextOptions, text};

@@ -2,7 +2,7 @@
 
 use super::{outline, printable};
 use crate::report::{Cause, Evidence, Finding, Remedy, Report, Verdict};
-use crate::words::{capitalised, listed};
+use crate::words::{capitalised, listed, shortened};
 
 /// Enough of a line to know it by, with room left for the fix in an annotation.
 const MAX_QUOTE: usize = 700;
@@ -98,20 +98,4 @@ pub(super) fn heading(finding: &Finding) -> String {
         [] => capitalised(&finding.title),
         nodes => format!("{} ({})", capitalised(&finding.title), listed(nodes, "node")),
     }
-}
-
-/// At most `limit` characters. The middle gives way: errors end with their cause.
-pub(crate) fn shortened(text: &str, limit: usize) -> String {
-    let length = text.chars().count();
-    if length <= limit {
-        return text.to_owned();
-    }
-    let half = limit.saturating_sub(3) / 2;
-    text.chars().take(half).chain(" … ".chars()).chain(text.chars().skip(length - half)).collect()
-}
-
-/// Whether text is a web address that is safe to link to, with nothing in it that could end a link.
-pub(crate) fn is_web_url(url: &str) -> bool {
-    (url.starts_with("https://") || url.starts_with("http://"))
-        && url.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>\"\\`[]".contains(&byte))
 }

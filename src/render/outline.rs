@@ -83,13 +83,17 @@ pub(super) fn period(disruption: &Disruption) -> String {
     }
 }
 
+/// The label of the aside whose line is always quoted, since its title says little.
+pub(super) const OWN_JOB: &str = "Your own job";
+
 /// The findings beside the answer, each with its label.
 pub(super) fn asides(report: &Report) -> Vec<(String, &Finding)> {
     let disruptions =
         report.disruptions.iter().map(|one| (format!("Disrupted {}", period(one)), &one.finding));
-    let workloads = report.workloads.iter().map(|one| {
-        (if one.id.starts_with("pod.") { "Your own pods" } else { "Your own job" }.to_owned(), one)
-    });
+    let workloads = report
+        .workloads
+        .iter()
+        .map(|one| (if one.id.starts_with("pod.") { "Your own pods" } else { OWN_JOB }.to_owned(), one));
     report
         .warnings
         .iter()

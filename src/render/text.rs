@@ -81,10 +81,13 @@ impl Writer<'_> {
     fn evidence(&mut self, evidence: &Evidence) {
         let place = outline::place(evidence);
         // A pod's folder has a long id in its name, and the container's folder says enough.
-        let short = place
-            .split_once("pods/")
-            .and_then(|(node, rest)| Some(format!("{node}pods/…/{}", rest.split_once('/')?.1)));
-        self.page.prose("  ", short.as_ref().filter(|_| !self.verbose).unwrap_or(&place), Page::DIM);
+        let mut parts: Vec<_> = place.split('/').collect();
+        if let [.., "pods", pod, _, _] = &mut parts[..]
+            && !self.verbose
+        {
+            *pod = "…";
+        }
+        self.page.prose("  ", &parts.join("/"), Page::DIM);
         self.page.quote("  ", &evidence.text, if self.verbose { usize::MAX } else { 5 });
     }
 
@@ -209,7 +212,7 @@ impl Writer<'_> {
         let shown = self.some(&asides, 6);
         for (label, finding) in shown {
             self.page.prose("  ", &format!("{label}: {}", outline::sentence(finding)), Page::PLAIN);
-            if self.verbose || label == "Your own job" {
+            if self.verbose || label == outline::OWN_JOB {
                 finding.evidence.iter().take(1).for_each(|evidence| self.evidence(evidence));
             }
             if self.verbose {

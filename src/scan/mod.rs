@@ -2,6 +2,7 @@
 
 mod embedded;
 mod inspect;
+mod layout;
 mod matcher;
 mod pipeline;
 mod prow;
@@ -10,7 +11,6 @@ mod reference;
 mod router;
 mod runs;
 mod sheet;
-mod source;
 mod summary;
 mod suspects;
 mod suspicion;
@@ -19,9 +19,9 @@ mod tracker;
 use std::io::{Cursor, Read};
 
 pub(crate) use self::inspect::Container;
+use self::layout::Layout;
 pub(crate) use self::pipeline::Scanner;
 pub(crate) use self::runs::{Ending, Run, Runs};
-use self::source::Source;
 pub(crate) use self::summary::{Hit, Mark, Quote, Section, Summary, Track};
 pub(crate) use self::suspects::Suspect;
 use crate::check::config::{self, Config, MAX_CONFIG};
@@ -30,6 +30,8 @@ use crate::component::Component;
 use crate::input::{FileKind, Member, Unfit};
 use crate::report::is_report;
 use crate::text::{self, MAX_PASTE};
+
+const AUDIT_EVENT: &[u8] = br#"{"kind":"Event","apiVersion":"audit.k8s.io/"#;
 
 /// Scans one member, or says why it holds no logs.
 pub(crate) fn member(
@@ -53,6 +55,9 @@ pub(crate) fn member(
         }
         FileKind::Loose if is_report(&head) => {
             return Err(Unfit::Skipped("a kinddx report, which is not evidence"));
+        }
+        FileKind::Loose if head.starts_with(AUDIT_EVENT) => {
+            return Err(Unfit::Skipped("an API server's audit log, which is not evidence"));
         }
         FileKind::Loose if config::is_config(member, &head) => {
             let _ = (&mut reader).take((MAX_CONFIG + 1 - head.len()) as u64).read_to_end(&mut head);
@@ -94,8 +99,8 @@ pub(crate) fn member(
             head
         });
     }
-    let source = Source { default: component, mixed: place.may_be_pasted() };
-    summary.sections = scanner.scan(source, &mut Cursor::new(head).chain(reader));
+    let layout = Layout { default: component, mixed: place.may_be_pasted() };
+    summary.sections = scanner.scan(layout, &mut Cursor::new(head).chain(reader));
     shrink(&mut summary.sections);
     Ok(summary)
 }

@@ -11,10 +11,10 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use regex_automata::util::pool::Pool;
 
 use super::Section;
+use super::layout::Layout;
 use super::matcher::Matcher;
 use super::router::Router;
 use super::sheet::Sheet;
-use super::source::Source;
 use crate::signature::Database;
 use crate::text::Blocks;
 
@@ -38,26 +38,26 @@ impl<'a> Scanner<'a> {
         Self { database, matchers: Pool::new(|| None), sheets: Pool::new(Sheet::default) }
     }
 
-    pub(super) fn scan(&self, source: Source, reader: &mut dyn Read) -> Vec<Section> {
+    pub(super) fn scan(&self, layout: Layout, reader: &mut dyn Read) -> Vec<Section> {
         SCANNING.fetch_add(1, Relaxed);
         let idle = || rayon::current_num_threads().saturating_sub(SCANNING.load(Relaxed));
-        let sections = self.scan_with(source, reader, idle);
+        let sections = self.scan_with(layout, reader, idle);
         SCANNING.fetch_sub(1, Relaxed);
         sections
     }
 
     /// `idle` counts the threads that could help.
-    fn scan_with(&self, source: Source, reader: &mut dyn Read, idle: impl Fn() -> usize) -> Vec<Section> {
-        let (mut blocks, mut router) = (Blocks::new(reader), Router::new(self.database, source));
+    fn scan_with(&self, layout: Layout, reader: &mut dyn Read, idle: impl Fn() -> usize) -> Vec<Section> {
+        let (mut blocks, mut router) = (Blocks::new(reader), Router::new(self.database, layout));
         let (mut sheet, mut done) = (self.sheets.get(), 0);
         while !blocks.is_finished() {
             if done >= BLOCKS_ALONE && idle() > 0 {
-                self.share(source, &mut blocks, &mut router, &idle);
+                self.share(layout, &mut blocks, &mut router, &idle);
                 continue;
             }
             blocks.read(&mut sheet.block);
             self.with_matcher(|matcher| {
-                sheet.fill(source, matcher);
+                sheet.fill(layout, matcher);
                 router.sheet(&sheet, matcher);
             });
             done += 1;
@@ -68,7 +68,7 @@ impl<'a> Scanner<'a> {
     /// Goes on until the stream ends, or the other threads have work of their own.
     fn share(
         &self,
-        source: Source,
+        layout: Layout,
         blocks: &mut Blocks<'_>,
         router: &mut Router<'_>,
         idle: impl Fn() -> usize,
@@ -80,7 +80,7 @@ impl<'a> Scanner<'a> {
                     let (mut sheet, (send, filled)) = (spare.pop().unwrap_or_default(), sync_channel(1));
                     blocks.read(&mut sheet.block);
                     scope.spawn(move |_| {
-                        self.with_matcher(|matcher| sheet.fill(source, matcher));
+                        self.with_matcher(|matcher| sheet.fill(layout, matcher));
                         let _ = send.send(sheet);
                     });
                     ahead.push_back(filled);

@@ -8,25 +8,25 @@ use proptest::test_runner::{Config, RngSeed};
 use super::*;
 use crate::component::Component;
 
-const JOURNAL: Source = Source { default: Component::Other, mixed: false };
-const POD: Source = Source { default: Component::Apiserver, mixed: false };
-const PASTE: Source = Source { default: Component::Output, mixed: true };
+const JOURNAL: Layout = Layout { default: Component::Other, mixed: false };
+const POD: Layout = Layout { default: Component::Apiserver, mixed: false };
+const PASTE: Layout = Layout { default: Component::Output, mixed: true };
 
 /// Routes each line by itself.
-fn line_by_line(database: &Database, source: Source, mut log: &[u8]) -> String {
-    let (mut blocks, mut router) = (Blocks::new(&mut log), Router::new(database, source));
+fn line_by_line(database: &Database, layout: Layout, mut log: &[u8]) -> String {
+    let (mut blocks, mut router) = (Blocks::new(&mut log), Router::new(database, layout));
     let (mut sheet, mut matcher) = (Sheet::default(), Matcher::new(database));
     while !blocks.is_finished() {
         blocks.read(&mut sheet.block);
-        sheet.fill(source, &mut matcher);
+        sheet.fill(layout, &mut matcher);
         sheet.bursts.iter_mut().for_each(|burst| burst.speaker = None);
         router.sheet(&sheet, &mut matcher);
     }
     format!("{:#?}", router.finish(&mut matcher))
 }
 
-fn scanned(scanner: &Scanner<'_>, source: Source, mut log: &[u8], idle: impl Fn() -> usize) -> String {
-    format!("{:#?}", scanner.scan_with(source, &mut log, idle))
+fn scanned(scanner: &Scanner<'_>, layout: Layout, mut log: &[u8], idle: impl Fn() -> usize) -> String {
+    format!("{:#?}", scanner.scan_with(layout, &mut log, idle))
 }
 
 fn assert_same(found: &str, expected: &str) {
@@ -43,15 +43,15 @@ fn an_export_in_one_file_scans_the_same_on_any_threads() {
     }
     let database = Database::built_in().unwrap();
     let scanner = Scanner::new(&database);
-    for source in [JOURNAL, POD, PASTE] {
-        let (expected, asked) = (line_by_line(&database, source, &log), Cell::new(0));
+    for layout in [JOURNAL, POD, PASTE] {
+        let (expected, asked) = (line_by_line(&database, layout, &log), Cell::new(0));
         // Other threads come and go.
         let fickle = || asked.replace(asked.get() + 1) % 5;
-        assert_same(&scanned(&scanner, source, &log, fickle), &expected);
+        assert_same(&scanned(&scanner, layout, &log, fickle), &expected);
         assert!(asked.get() > 10);
         for threads in [1, 4] {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            assert_same(&pool.install(|| scanned(&scanner, source, &log, || 3)), &expected);
+            assert_same(&pool.install(|| scanned(&scanner, layout, &log, || 3)), &expected);
         }
     }
 }
@@ -115,8 +115,8 @@ fn generated_lines_scan_the_same_in_bursts() {
             }
         }
         let log = log.repeat(2).into_bytes();
-        for source in [JOURNAL, POD, PASTE] {
-            assert_same(&scanned(&scanner, source, &log, || 0), &line_by_line(&database, source, &log));
+        for layout in [JOURNAL, POD, PASTE] {
+            assert_same(&scanned(&scanner, layout, &log, || 0), &line_by_line(&database, layout, &log));
         }
     });
 }

@@ -1,9 +1,9 @@
 //! Sends each line of a member to its section and track, and follows the events that it shows.
 
 use super::embedded::Embedded;
+use super::layout::{self, Layout};
 use super::matcher::{Matcher, Outcome};
 use super::sheet::{Sheet, Speaker};
-use super::source::{self, Source};
 use super::tracker::Tracker;
 use super::{Ending, Mark, Quote, Section};
 use crate::component::Component;
@@ -18,7 +18,7 @@ const MAX_JOINED: usize = 64 << 10;
 
 pub(super) struct Router<'a> {
     database: &'a Database,
-    source: Source,
+    layout: Layout,
     /// The number of the next block's first line.
     number: u64,
     sections: Vec<(Option<String>, Vec<Tracker>)>,
@@ -33,10 +33,10 @@ pub(super) struct Router<'a> {
 }
 
 impl<'a> Router<'a> {
-    pub(super) fn new(database: &'a Database, source: Source) -> Self {
+    pub(super) fn new(database: &'a Database, layout: Layout) -> Self {
         Self {
             database,
-            source,
+            layout,
             number: 1,
             sections: vec![(None, Vec::new())],
             section: 0,
@@ -64,7 +64,7 @@ impl<'a> Router<'a> {
                 row += self.sections[self.section].1[self.track].routine(stretches, outcomes, time, first);
                 if row < rows.end {
                     let outcome = &sheet.outcomes[row];
-                    let message = block.at(sheet.messages[row].place);
+                    let message = block.at(sheet.messages[row].extent);
                     let entry = Entry { time, level: outcome.level, ..Entry::bare(message) };
                     self.scan(&block.line(sheet.stretches[row], first), &entry, Some(outcome), matcher);
                 }
@@ -83,7 +83,7 @@ impl<'a> Router<'a> {
         let entry = Entry::parse(line.text);
         if entry.partial || !self.pieces[usize::from(entry.stderr)].is_empty() {
             self.join(line, entry, matcher);
-        } else if self.source.mixed
+        } else if self.layout.mixed
             && entry.origin == Origin::Unknown
             && let Some(output) = self.embedded.output(&entry)
         {
@@ -115,12 +115,12 @@ impl<'a> Router<'a> {
         if entry.message.is_empty() {
             return;
         }
-        let (host, component) = match (self.source.speaker(entry.origin), entry.origin) {
-            (_, Origin::Unknown) if self.source.mixed && self.is_script(entry.message) => {
+        let (host, component) = match (self.layout.speaker(entry.origin), entry.origin) {
+            (_, Origin::Unknown) if self.layout.mixed && self.is_script(entry.message) => {
                 (None, Component::Script)
             }
             (None, Origin::Container(name)) => (None, self.embedded.component(name, entry.message)),
-            (speaker, _) => speaker.unwrap_or((None, self.source.default)),
+            (speaker, _) => speaker.unwrap_or((None, self.layout.default)),
         };
         self.track = self.find(host, component, Mark { line: line.number, time: entry.time });
         self.scan(line, entry, None, matcher);
@@ -132,7 +132,7 @@ impl<'a> Router<'a> {
             self.in_script = message.starts_with(b"##[group]Run ");
             return self.in_script;
         }
-        self.in_script || source::is_command(message)
+        self.in_script || layout::is_command(message)
     }
 
     #[inline(always)]
@@ -179,7 +179,7 @@ impl<'a> Router<'a> {
         if entry.level == Level::Fatal && speaker.component.is_system_pod() {
             // Among a runtime's dated lines, one with no date is what an export left of an older one.
             let is_dated = |time: Option<Time>| time.is_some_and(Time::has_year);
-            if self.source.mixed || is_dated(entry.time) || !is_dated(speaker.first.time) {
+            if self.layout.mixed || is_dated(entry.time) || !is_dated(speaker.first.time) {
                 self.follow(Event::Exit, None, entry);
             }
         }
@@ -187,7 +187,7 @@ impl<'a> Router<'a> {
             let hit = &self.sections[section].1[track].track.hits[slot];
             let definition = &self.database.patterns[hit.pattern].definition;
             match definition.event {
-                Some(event @ (Event::Create | Event::Created)) if self.source.mixed => {
+                Some(event @ (Event::Create | Event::Created)) if self.layout.mixed => {
                     let cluster = hit.capture("subject").map(str::to_owned);
                     if self.switch_section(event, cluster) {
                         // The line belongs to the section that it opens or closes.

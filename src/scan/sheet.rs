@@ -4,10 +4,10 @@
 //! overlaps the cache misses of several lines.
 
 use super::embedded;
+use super::layout::{self, Layout};
 use super::matcher::{Key, Matcher, Outcome};
-use super::source::{self, Source};
 use crate::component::Component;
-use crate::text::{Block, Entry, Level, Origin, Place, Prefix, Stretch, Time};
+use crate::text::{Block, Entry, Extent, Level, Origin, Prefix, Stretch, Time};
 
 /// A block, with what each of its stretches says.
 #[derive(Default)]
@@ -34,47 +34,48 @@ pub(super) struct Burst {
 #[derive(Clone, Copy)]
 pub(super) struct Speaker {
     pub time: Option<Time>,
-    pub host: Option<Place>,
+    pub host: Option<Extent>,
     pub component: Component,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Message {
-    pub place: Place,
+    pub extent: Extent,
     level: Level,
     key: Key,
 }
 
 impl Sheet {
     /// Replaces the rows with those of the block.
-    pub(super) fn fill(&mut self, source: Source, matcher: &mut Matcher<'_>) {
+    pub(super) fn fill(&mut self, layout: Layout, matcher: &mut Matcher<'_>) {
         self.lines = self.block.cut(&mut self.stretches);
-        self.parse(source, matcher);
+        self.parse(layout, matcher);
         self.find_outcomes(matcher);
     }
 
     #[inline(never)]
-    fn parse(&mut self, source: Source, matcher: &Matcher<'_>) {
+    fn parse(&mut self, layout: Layout, matcher: &Matcher<'_>) {
         let Self { block, bursts, stretches, messages, .. } = self;
         bursts.clear();
         messages.clear();
         while let Some(&stretch) = stretches.get(messages.len()) {
             let start = messages.len();
-            let speaker = match read(block, stretch, source) {
+            let speaker = match read(block, stretch, layout) {
                 None => {
                     messages.push(Message::default());
                     None
                 }
                 Some((speaker, entry, prefix)) => {
                     let message = |(level, text)| Message {
-                        place: block.place_of(text),
+                        extent: block.extent_of(text),
                         level,
                         key: matcher.key(text, speaker.component, level),
                     };
                     messages.push(message((entry.level, entry.message)));
                     let plain = stretches[start + 1..].iter().take_while(|stretch| stretch.is_clean);
-                    messages
-                        .extend(plain.map_while(|stretch| prefix.read(block.at(stretch.place))).map(message));
+                    messages.extend(
+                        plain.map_while(|stretch| prefix.read(block.at(stretch.extent))).map(message),
+                    );
                     Some(speaker)
                 }
             };
@@ -93,9 +94,9 @@ impl Sheet {
         for burst in &self.bursts {
             let Some(Speaker { component, .. }) = burst.speaker else { continue };
             let rows = self.messages[burst.rows.clone()].iter().zip(&mut self.outcomes[burst.rows.clone()]);
-            for (&Message { place, level, key }, outcome) in rows.filter(|(one, guess)| one.key != guess.key)
+            for (&Message { extent, level, key }, outcome) in rows.filter(|(one, guess)| one.key != guess.key)
             {
-                *outcome = matcher.outcome(key, self.block.at(place), component, level);
+                *outcome = matcher.outcome(key, self.block.at(extent), component, level);
             }
         }
     }
@@ -103,13 +104,13 @@ impl Sheet {
 
 /// Parses a line that can be understood alone.
 #[inline]
-fn read(block: &Block, stretch: Stretch, source: Source) -> Option<(Speaker, Entry<'_>, Prefix<'_>)> {
-    let (entry, prefix) = stretch.is_clean.then(|| Entry::parse_with_prefix(block.at(stretch.place)))?;
-    let (host, component) = source.speaker(entry.origin)?;
-    let is_bare = source.mixed && entry.origin == Origin::Unknown;
+fn read(block: &Block, stretch: Stretch, layout: Layout) -> Option<(Speaker, Entry<'_>, Prefix<'_>)> {
+    let (entry, prefix) = stretch.is_clean.then(|| Entry::parse_with_prefix(block.at(stretch.extent)))?;
+    let (host, component) = layout.speaker(entry.origin)?;
+    let is_bare = layout.mixed && entry.origin == Origin::Unknown;
     let needs_context = entry.partial
-        || (is_bare && (source::is_command(entry.message) || embedded::may_carry_output(entry.message)));
-    let speaker = Speaker { time: entry.time, host: host.map(|host| block.place_of(host)), component };
+        || (is_bare && (layout::is_command(entry.message) || embedded::may_carry_output(entry.message)));
+    let speaker = Speaker { time: entry.time, host: host.map(|host| block.extent_of(host)), component };
     // Each bare line needs those checks, whatever its prefix.
     let prefix = if is_bare { Prefix::default() } else { prefix };
     (!needs_context && !entry.message.is_empty()).then_some((speaker, entry, prefix))

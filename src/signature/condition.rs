@@ -3,9 +3,10 @@
 use std::cmp::Ordering;
 
 use super::{PatternId, SignatureId};
+use crate::component::Component;
 
 /// The facts that a signature may test or set.
-pub(super) const FACTS: &[&str] = &[
+const FACTS: &[&str] = &[
     "arch",
     "cgroup",
     "cluster",
@@ -28,6 +29,35 @@ pub(super) const FACTS: &[&str] = &[
     "wsl",
 ];
 
+const VERSIONS: &[&str] = &["kernel", "kind", "kubernetes", "runtime_version"];
+
+/// Refuses a fact that there is not, or a value that it never has.
+pub(super) fn check_fact(name: &str, value: &str) -> Result<(), String> {
+    let values = match name {
+        _ if !FACTS.contains(&name) => return Err(format!("{name} is not a fact")),
+        "cgroup" => vec!["1", "2"],
+        "component" => Component::ALL
+            .into_iter()
+            .chain([
+                Component::Other,
+                Component::Output,
+                Component::Config,
+                Component::Script,
+                Component::Workload,
+            ])
+            .map(Component::name)
+            .collect(),
+        "os" => vec!["linux", "darwin", "windows"],
+        "provider" => vec!["docker", "podman", "nerdctl"],
+        "rootless" | "runtime_in_vm" | "wsl" => vec!["true", "false"],
+        _ => return Ok(()),
+    };
+    match values.contains(&value) {
+        true => Ok(()),
+        false => Err(format!("{name} is never {value}, only one of {}", values.join(", "))),
+    }
+}
+
 pub(crate) enum Condition {
     /// One of these patterns of the same file matched.
     Patterns(Vec<PatternId>),
@@ -43,6 +73,7 @@ pub(crate) enum Condition {
 #[derive(Clone, Copy)]
 pub(crate) enum Test {
     Equal,
+    SameVersion,
     Below,
     AtLeast,
 }
@@ -51,6 +82,7 @@ impl Test {
     pub(crate) fn holds(self, known: &str, value: &str) -> bool {
         match self {
             Self::Equal => known == value,
+            Self::SameVersion => compare_versions(known, value) == Some(Ordering::Equal),
             Self::Below => compare_versions(known, value) == Some(Ordering::Less),
             Self::AtLeast => compare_versions(known, value).is_some_and(Ordering::is_ge),
         }
@@ -68,10 +100,10 @@ impl Condition {
         for (sign, test) in [(">=", Test::AtLeast), ("<", Test::Below), ("=", Test::Equal)] {
             let Some((name, value)) = text.split_once(sign) else { continue };
             let (name, value) = (name.trim().to_owned(), value.trim().to_owned());
-            if !FACTS.contains(&name.as_str()) {
-                return Err(format!("{name} is not a fact"));
-            }
-            if sign != "=" && numbers(&value).is_none() {
+            check_fact(&name, &value)?;
+            let test =
+                if sign == "=" && VERSIONS.contains(&name.as_str()) { Test::SameVersion } else { test };
+            if !matches!(test, Test::Equal) && numbers(&value).is_none() {
                 return Err(format!("{value} is not a version"));
             }
             return Ok(Self::Fact { name, test, value });
@@ -107,6 +139,11 @@ mod tests {
     #[test]
     fn versions_compare_by_number() {
         assert!(Test::AtLeast.holds("v1.35.0", "1.35"));
+        let Ok(Condition::Fact { test, value, .. }) = Condition::parse("kubernetes=1.30.3", &[], 0, |_| None)
+        else {
+            panic!()
+        };
+        assert!(test.holds("v1.30.3", &value) && !test.holds("v1.30.30", &value));
         assert!(Test::Below.holds("v1.9.11", "1.19"));
         assert!(Test::Below.holds("4.18.0-477.10.1.el8_8.x86_64", "5"));
         assert!(!Test::Below.holds("latest", "5") && !Test::AtLeast.holds("latest", "5"));

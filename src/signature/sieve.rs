@@ -2,7 +2,7 @@
 
 use memchr::memmem::Finder;
 
-use super::outline::{self, Part};
+use super::shape::{self, Part};
 
 /// A shorter literal is in too many lines to be worth a search.
 const MIN_LITERAL: usize = 3;
@@ -31,7 +31,7 @@ pub(super) struct Sieve(Vec<Branch>);
 
 impl Sieve {
     pub(super) fn new(regex: &str) -> Self {
-        let branches = outline::of(regex).unwrap_or_else(|| vec![vec![Part::Other]]);
+        let branches = shape::of(regex).unwrap_or_else(|| vec![vec![Part::Other]]);
         Self(branches.iter().map(|parts| Branch::new(parts)).collect())
     }
 

@@ -1,6 +1,9 @@
 //! The rules that a signature must keep, beyond the shape of its file.
 
-use super::condition::FACTS;
+use std::collections::BTreeMap;
+
+use super::condition::check_fact;
+use super::model::FactValue;
 use super::regex::Regex;
 use super::template::placeholders;
 use super::{Database, Pattern, Role, SignatureId};
@@ -30,6 +33,11 @@ pub(super) fn signature(database: &Database, index: SignatureId) -> Result<(), F
             return Err(flaw((next, format!("a cycle in explains: {next} leads back to this"))));
         }
     }
+    for clearer in signature.cleared_by.iter().map(|&id| &database.signatures[id]) {
+        if database.patterns[clearer.patterns.clone()].iter().all(|pattern| pattern.role != Role::Milestone) {
+            return Err(flaw((&clearer.id, format!("{} is no milestone, so it clears nothing", clearer.id))));
+        }
+    }
     let patterns = &database.patterns[signature.patterns.clone()];
     patterns.iter().try_for_each(check_pattern).map_err(flaw)?;
 
@@ -41,7 +49,7 @@ pub(super) fn signature(database: &Database, index: SignatureId) -> Result<(), F
     let mut templates = vec![&definition.title];
     templates.extend(patterns.iter().flat_map(|pattern| &pattern.definition.detail));
     for remedy in &definition.remedies {
-        remedy.when.keys().try_for_each(|name| check_fact(name)).map_err(flaw)?;
+        check_facts(&remedy.when).map_err(flaw)?;
         remedy.command.iter().try_for_each(|command| check_command(command)).map_err(flaw)?;
         templates.push(&remedy.text);
         templates.extend(&remedy.command);
@@ -75,14 +83,11 @@ fn check_pattern(pattern: &Pattern) -> Checked<'_> {
     if definition.event.is_some() && pattern.role != Role::Milestone {
         return Err(("event", "only a milestone has an event".to_owned()));
     }
-    definition.sets.keys().try_for_each(|name| check_fact(name))
+    check_facts(&definition.sets)
 }
 
-fn check_fact(name: &str) -> Checked<'_> {
-    match FACTS.contains(&name) {
-        true => Ok(()),
-        false => Err((name, format!("{name} is not a fact"))),
-    }
+fn check_facts(facts: &BTreeMap<String, FactValue>) -> Checked<'_> {
+    facts.iter().try_for_each(|(name, value)| check_fact(name, &value.0).map_err(|why| (name.as_str(), why)))
 }
 
 /// Quoting protects a value only where the shell reads a word: not in quotes or a here-document.

@@ -25,9 +25,9 @@ pub(crate) struct Block {
     controls: Vec<u32>,
 }
 
-/// The place of some bytes in a block.
+/// Where some bytes are in a block.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Place {
+pub(crate) struct Extent {
     start: u32,
     end: u32,
 }
@@ -35,7 +35,7 @@ pub(crate) struct Place {
 /// A line, or a window of a long one, as it is in its block.
 #[derive(Clone, Copy)]
 pub(crate) struct Stretch {
-    pub place: Place,
+    pub extent: Extent,
     /// How many lines of the block end before it.
     index: u32,
     continued: bool,
@@ -81,15 +81,15 @@ impl<'a> Line<'a> {
 
 impl Block {
     #[inline]
-    pub(crate) fn at(&self, place: Place) -> &[u8] {
-        &self.bytes[place.start as usize..place.end as usize]
+    pub(crate) fn at(&self, extent: Extent) -> &[u8] {
+        &self.bytes[extent.start as usize..extent.end as usize]
     }
 
-    /// The place of `part`, which is a slice of this block.
+    /// The extent of `part`, which is a slice of this block.
     #[inline]
-    pub(crate) fn place_of(&self, part: &[u8]) -> Place {
+    pub(crate) fn extent_of(&self, part: &[u8]) -> Extent {
         let start = part.as_ptr().addr().wrapping_sub(self.bytes.as_ptr().addr()) as u32;
-        Place { start, end: start.wrapping_add(part.len() as u32) }
+        Extent { start, end: start.wrapping_add(part.len() as u32) }
     }
 
     /// Replaces `stretches` with its own, and returns how many lines ended.
@@ -106,7 +106,7 @@ impl Block {
                         is_clean = false;
                     }
                     let end = at - u32::from(at > start && bytes[at as usize - 1] == b'\r');
-                    stretches.push(Stretch { place: Place { start, end }, index, continued, is_clean });
+                    stretches.push(Stretch { extent: Extent { start, end }, index, continued, is_clean });
                     (start, index, continued, is_clean) = (at + 1, index + 1, false, true);
                 }
                 b'\r' if bytes.get(at as usize + 1) == Some(&b'\n') => {}
@@ -116,8 +116,8 @@ impl Block {
         }
         (start, continued) = cut_windows(bytes, start, continued, index, stretches);
         if self.is_last {
-            let place = Place { start, end: self.end as u32 };
-            stretches.push(Stretch { place, index, continued, is_clean: false });
+            let extent = Extent { start, end: self.end as u32 };
+            stretches.push(Stretch { extent, index, continued, is_clean: false });
         }
         index.into()
     }
@@ -135,7 +135,8 @@ impl Block {
     /// A stretch as it is. `first` is the number of the block's first line.
     #[inline]
     pub(crate) fn line(&self, stretch: Stretch, first: u64) -> Line<'_> {
-        let (history, text) = self.bytes[..stretch.place.end as usize].split_at(stretch.place.start as usize);
+        let (history, text) =
+            self.bytes[..stretch.extent.end as usize].split_at(stretch.extent.start as usize);
         Line { number: stretch.number(first), text, continued: stretch.continued, history }
     }
 
@@ -180,8 +181,8 @@ fn cut_windows(
     while let Some(window) = bytes[start as usize..].get(..WINDOW) {
         // A long stretch with only carriage returns is cut at one of them.
         let (length, step) = memrchr(b'\r', window).map_or((WINDOW, WINDOW - OVERLAP), |at| (at, at + 1));
-        let place = Place { start, end: start + length as u32 };
-        stretches.push(Stretch { place, index, continued, is_clean: false });
+        let extent = Extent { start, end: start + length as u32 };
+        stretches.push(Stretch { extent, index, continued, is_clean: false });
         (start, continued) = (start + step as u32, length == WINDOW);
     }
     (start, continued)

@@ -19,7 +19,7 @@ pub(crate) use self::clean::{excerpt, strip_escapes, unescape};
 pub(crate) use self::decode::{decode, is_binary};
 pub(crate) use self::entry::{Entry, Origin, Prefix, cri_payload};
 pub(crate) use self::level::{Level, has_error_word, is_stack_frame, opens_value};
-pub(crate) use self::lines::{Block, Line, Place, Stretch};
+pub(crate) use self::lines::{Block, Extent, Line, Stretch};
 pub(crate) use self::literals::Literals;
 pub(crate) use self::mask::fingerprint;
 pub(crate) use self::paste::{MAX_PASTE, repair_paste};

@@ -1,9 +1,9 @@
 //! A triage for an issue or a job summary.
 
 use super::{Example, Group, Triage};
-use crate::render::{code_block, code_span, is_web_url, markdown_prose as prose, printable, shortened};
+use crate::render::{code_block, code_span, is_web_url, markdown_prose as prose, printable, table_row};
 use crate::report::REPORT_MARK;
-use crate::words::{counted, number};
+use crate::words::{counted, number, shortened};
 
 /// GitHub refuses an issue or a comment of more than 65,536 characters.
 const MAX_BYTES: usize = 60_000;
@@ -49,12 +49,14 @@ fn blocks(triage: &Triage, limit: usize) -> Vec<String> {
 
 fn row(rank: usize, group: &Group) -> String {
     let trend = group.trend.map_or("", |trend| trend.as_str());
-    let (count, share) = (number(group.count as u64), prose(&group.percent()));
-    format!(
-        "| {rank} | {}<br>{} | {count} | {share} | {trend} |\n",
-        prose(&group.heading()),
-        code_span(&group.caption())
-    )
+    let cause = format!("{}<br>{}", prose(&group.heading()), code_span(&group.caption()));
+    table_row(&[
+        rank.to_string(),
+        cause,
+        number(group.count as u64),
+        prose(&group.percent()),
+        trend.to_owned(),
+    ]) + "\n"
 }
 
 fn describe(out: &mut Vec<String>, triage: &Triage, rank: usize, group: &Group) {

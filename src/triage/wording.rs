@@ -3,8 +3,7 @@
 use super::confinement::Confinement;
 use super::run::Kind;
 use super::{Example, Group, Triage};
-use crate::render::shortened;
-use crate::words::{counted, number};
+use crate::words::{counted, number, shortened};
 
 impl Triage {
     /// The answer in a sentence or two.

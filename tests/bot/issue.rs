@@ -150,6 +150,16 @@ fn an_attachment_that_cannot_be_read_is_named() {
 }
 
 #[test]
+fn a_lost_attachment_leaves_no_cluster_cleared() {
+    let hub = Hub::start();
+    let logs = std::fs::read(crate::common::corpus("healthy-worker/logs.zip")).unwrap();
+    let files = [hub.attach("logs.zip", logs), hub.attach("more.zip", Vec::new())];
+    hub.fail("more.zip", 1, Reply::bytes(404, "Not Found"));
+    hub.issue(7, &format!("`kind create cluster` fails. {}", files.join(" ")), json!({}));
+    assert_eq!(report(3, &hub)["environment"]["clusters"][0]["verdict"], "insufficient");
+}
+
+#[test]
 fn a_passing_fault_does_not_undo_the_answer() {
     let hub = Hub::start();
     hub.issue(7, &hub.attach("logs.zip", export("restricted-label")), json!({}));

@@ -15,7 +15,7 @@ fn answers(code: i32, hub: &Hub, arguments: &[&str]) -> Vec<String> {
         format!(
             "{}: {} {}",
             job["name"].as_str().unwrap(),
-            job["kind"].as_str().unwrap(),
+            job["part"].as_str().unwrap(),
             answer(&job["report"])
         )
     };
@@ -68,6 +68,18 @@ fn a_report_names_its_job_as_github_does() {
     let text = exits(0, hub.kinddx().args(["run", "1", "--exit-zero"])).out;
     has(&text, &format!("kind had a part in the 1 failed job of e2e at 1111111.\n\nJob job 11  {url}\n"));
     has(&text, "job.log:9");
+}
+
+#[test]
+fn its_output_is_no_page_and_no_evidence() {
+    let (hub, folder) = (failed_run(), tempfile::tempdir().unwrap());
+    has(
+        &exits(2, hub.kinddx().current_dir(&folder).args(["run", "1", "-o", "r.html"])).err,
+        "has no html format",
+    );
+    exits(1, hub.kinddx().current_dir(&folder).args(["run", "1", "-o", "r.json", "-o", "r.md"]));
+    let found = crate::common::report(crate::common::kinddx().arg(folder.path()));
+    assert_eq!((answer(&found), found["inputs"]["skipped"].as_array().unwrap().len()), ("insufficient", 2));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::hub::Reply;
 
 fn runs(hub: &Hub, cache: &Path) -> Command {
     let mut command = hub.kinddx();
-    command.args(["runs", "--format", "json", "--since", "2026-03-01", "--cache"]).arg(cache);
+    command.args(["runs", "--format", "json", "--since", "2026-03-01"]).env("XDG_CACHE_HOME", cache);
     command
 }
 
@@ -93,7 +93,7 @@ fn an_unreadable_run_is_listed_and_fetched_again_if_that_may_help() {
 fn a_damaged_cache_is_replaced() {
     let (hub, cache) = (failed_run(), tempfile::tempdir().unwrap());
     let first = exits(0, &mut runs(&hub, cache.path())).out;
-    let host = std::fs::read_dir(cache.path()).unwrap().next().unwrap().unwrap().path();
+    let host = std::fs::read_dir(cache.path().join("kinddx")).unwrap().next().unwrap().unwrap().path();
     std::fs::write(host.join("shop/cart/1-1.json"), "[{").unwrap();
     assert_eq!(exits(0, &mut runs(&hub, cache.path())).out, first);
     assert_eq!(hub.count("/jobs/11/logs"), 2);

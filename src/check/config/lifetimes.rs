@@ -1,22 +1,31 @@
 //! Checks that flags and feature gates exist in a node's version of Kubernetes.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use super::problem::Effect::{self, LikelyFails, Warning};
 use super::problem::{Problems, nearest, quoted};
 use super::settings::{Setting, Settings};
 use super::yaml::{Position, Value};
 
-const GATES: &str = include_str!("feature-gates.txt");
-const KUBELET_FLAGS: &str = include_str!("kubelet-flags.txt");
-const APISERVER_FLAGS: &str = include_str!("apiserver-flags.txt");
+/// For each name, the minor version that added it and the first that lacks it.
+type Rows = HashMap<&'static str, (Option<u64>, Option<u64>)>;
 
-/// A name, the minor version that added it, and the first that lacks it.
-fn rows(table: &str) -> impl Iterator<Item = (&str, Option<u64>, Option<u64>)> {
-    table.lines().filter(|line| !line.starts_with('#')).filter_map(|line| {
+static GATES: LazyLock<Rows> = LazyLock::new(|| rows(include_str!("feature-gates.txt")));
+static KUBELET_FLAGS: LazyLock<Rows> = LazyLock::new(|| rows(include_str!("kubelet-flags.txt")));
+static APISERVER_FLAGS: LazyLock<Rows> = LazyLock::new(|| rows(include_str!("apiserver-flags.txt")));
+
+/// A config with more unknown names than this has no slips of the hand to find.
+const MAX_UNKNOWN: usize = 1000;
+
+fn rows(table: &'static str) -> Rows {
+    let row = |line: &'static str| {
         let mut columns = line.split_ascii_whitespace();
         let name = columns.next()?;
         let mut minor = || columns.next()?.strip_prefix("1.")?.parse().ok();
-        Some((name, minor(), minor()))
-    })
+        Some((name, (minor(), minor())))
+    };
+    table.lines().filter(|line| !line.starts_with('#')).filter_map(row).collect()
 }
 
 /// A name that the config uses.
@@ -28,7 +37,7 @@ struct Use<'a> {
 
 /// Where a name is looked up, and how its absence is reported.
 struct Table {
-    rows: &'static str,
+    rows: &'static LazyLock<Rows>,
     id: &'static str,
     capture: &'static str,
     prefix: &'static str,
@@ -38,20 +47,20 @@ struct Table {
 
 impl Table {
     fn gates(id: &'static str) -> Self {
-        Self { rows: GATES, id, capture: "gate", prefix: "", is_whole: true }
+        Self { rows: &GATES, id, capture: "gate", prefix: "", is_whole: true }
     }
 
     fn check(&self, Use { name, at, effect }: Use<'_>, minor: Option<u64>, problems: &mut Problems) {
         let shown = format!("{}{name}", self.prefix);
-        let found = rows(self.rows).find(|(known, ..)| *known == name);
+        let found = self.rows.get(name).copied();
         let problem = match (found, minor) {
-            (Some((_, _, Some(removed))), Some(minor)) if minor >= removed => problems.add(
+            (Some((_, Some(removed))), Some(minor)) if minor >= removed => problems.add(
                 effect,
                 self.id,
                 at,
                 format!("It is gone from Kubernetes 1.{removed} on, and this is 1.{minor}."),
             ),
-            (Some((_, Some(added), _)), Some(minor)) if minor < added => {
+            (Some((Some(added), _)), Some(minor)) if minor < added => {
                 // A few were also added to patch releases of earlier versions.
                 problems.add(
                     LikelyFails,
@@ -60,12 +69,12 @@ impl Table {
                     format!("It came with Kubernetes 1.{added}, and this is 1.{minor}."),
                 )
             }
-            (Some((_, _, Some(removed))), None) => {
+            (Some((_, Some(removed))), None) => {
                 let detail = format!("{shown} is gone from Kubernetes 1.{removed} on.");
                 problems.add(Warning, "config.needs-older-kubernetes", at, detail)
             }
             (None, _) if self.is_whole => {
-                let Some(near) = nearest(name, rows(self.rows).map(|(known, ..)| known)) else { return };
+                let Some(near) = self.nearest(name, problems) else { return };
                 // A name that is newer than the table may be an old one with a version or a word added.
                 let is_slip =
                     strsim::osa_distance(&name.trim_start_matches('-').to_lowercase(), &near.to_lowercase())
@@ -79,6 +88,14 @@ impl Table {
             _ => return,
         };
         problem.part(name).capture(self.capture, &shown);
+    }
+
+    fn nearest(&self, name: &str, problems: &mut Problems) -> Option<&'static str> {
+        let (key, known) = ((self.id, name.to_owned()), &mut problems.nearest);
+        if known.len() >= MAX_UNKNOWN {
+            return *known.get(&key)?;
+        }
+        *known.entry(key).or_insert_with(|| nearest(name, self.rows.keys().copied()))
     }
 
     fn check_all(&self, settings: &Settings<'_>, minor: Option<u64>, problems: &mut Problems) {
@@ -112,7 +129,7 @@ pub(super) fn check_kubelet<'a>(
     table.check_all(&gates, minor, problems);
     table.check_list(flags, minor, problems);
     let table = Table {
-        rows: KUBELET_FLAGS,
+        rows: &KUBELET_FLAGS,
         id: "kubelet.unknown-flag",
         capture: "flag",
         prefix: "--",
@@ -124,7 +141,7 @@ pub(super) fn check_kubelet<'a>(
 pub(super) fn check_apiserver(flags: &Settings<'_>, minor: Option<u64>, problems: &mut Problems) {
     Table::gates("apiserver.unknown-feature-gate").check_list(flags, minor, problems);
     let table = Table {
-        rows: APISERVER_FLAGS,
+        rows: &APISERVER_FLAGS,
         id: "apiserver.bad-flag",
         capture: "flag",
         prefix: "--",

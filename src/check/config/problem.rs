@@ -1,5 +1,7 @@
 //! What a check finds, and the small words that all checks share.
 
+use std::collections::HashMap;
+
 use super::yaml::{Position, Value};
 use crate::signature::Captures;
 
@@ -64,6 +66,8 @@ pub(super) struct Problems {
     pub found: Vec<Problem>,
     /// The node that the problems added from now on belong to.
     pub node: Option<String>,
+    /// For each table and unknown name, the nearest known one. Every node asks about the same names.
+    pub nearest: HashMap<(&'static str, String), Option<&'static str>>,
 }
 
 impl Problems {
@@ -101,7 +105,11 @@ pub(super) fn nearest<'k>(word: &str, known: impl IntoIterator<Item = &'k str>) 
     let bare = |word: &str| word.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
     let word = Some(word).filter(|word| word.len() <= MAX_QUOTED).map(bare)?;
     let most = (word.len() / 4).min(2);
-    let distances = known.into_iter().map(|known| (strsim::osa_distance(&word, &bare(known)), known));
+    // The lengths rule out most, at a fraction of the cost.
+    let may_be_near =
+        |known: &&str| known.bytes().filter(u8::is_ascii_alphanumeric).count().abs_diff(word.len()) <= most;
+    let distances =
+        known.into_iter().filter(may_be_near).map(|known| (strsim::osa_distance(&word, &bare(known)), known));
     let mut near: Vec<_> = distances.filter(|(distance, _)| *distance <= most).collect();
     near.sort_unstable();
     match near.as_slice() {

@@ -102,8 +102,3 @@ fn comment(client: &Client, thread: &Thread, section: &Section, author: Option<&
     });
     Ok(())
 }
-
-/// As GitHub shows a commit.
-fn short(commit: &str) -> &str {
-    commit.get(..7).unwrap_or(commit)
-}

@@ -1,15 +1,15 @@
 //! `kinddx github run`
 
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::ensure;
 use clap::{Args, ValueEnum};
 
-use super::{Artifacts, Connection, comment, connect, short};
-use crate::cli::output::{self, check_destination, deliver, destinations};
+use super::{Artifacts, Connection, comment, connect};
+use crate::cli::output::Destinations;
 use crate::cli::{Global, exit_code, warn};
 use crate::github::{Client, Diagnosis, JobReader, Repository, Run, Section};
+use crate::words::short_commit;
 use crate::{Verdict, render};
 
 #[derive(Args)]
@@ -24,38 +24,24 @@ pub(super) struct Arguments {
     artifacts: Artifacts,
     #[command(flatten)]
     connection: Connection,
-    /// The report's format [default: text, or by the extension of -o]
-    #[arg(long, value_enum)]
-    format: Option<Format>,
-    /// Write the report to a file, or - for standard output; may be repeated
-    #[arg(short, long, value_name = "FILE")]
-    output: Vec<PathBuf>,
+    #[command(flatten)]
+    output: Destinations<Format>,
     /// Exit with 0 whatever the jobs show
     #[arg(long)]
     exit_zero: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Default, ValueEnum)]
 enum Format {
+    #[default]
     Text,
     Markdown,
     Json,
 }
 
-impl Format {
-    fn of_file(path: &Path) -> Option<Self> {
-        match output::Format::of_file(path)? {
-            output::Format::Markdown => Some(Self::Markdown),
-            output::Format::Json => Some(Self::Json),
-            output::Format::Text => Some(Self::Text),
-            _ => None,
-        }
-    }
-}
-
 pub(super) fn run(arguments: &Arguments, global: &Global) -> anyhow::Result<ExitCode> {
     let connection = &arguments.connection;
-    arguments.output.iter().try_for_each(|output| check_destination(output, global.signatures.iter()))?;
+    arguments.output.check(global.signatures.iter())?;
     let client = connect(connection.timeout, arguments.comment)?;
     let name = client.site.run(&arguments.run, connection.repo.as_deref())?;
     ensure!(!arguments.comment || name.job.is_none(), "a comment is about a whole run; give the run's URL");
@@ -64,13 +50,11 @@ pub(super) fn run(arguments: &Arguments, global: &Global) -> anyhow::Result<Exit
     let reader =
         JobReader { client: &client, database, repository, artifact_words: &arguments.artifacts.words };
     let diagnosis = Diagnosis::new(&run, reader.failed_jobs(&run, name.job)?);
-    for (path, format) in destinations(&arguments.output, arguments.format, Format::of_file, Format::Text) {
-        deliver(path, global, |options| match format {
-            Format::Text => diagnosis.text(options),
-            Format::Markdown => diagnosis.markdown(),
-            Format::Json => render::to_json(&diagnosis),
-        })?;
-    }
+    arguments.output.write(global, |format, options| match format {
+        Format::Text => diagnosis.text(options),
+        Format::Markdown => diagnosis.markdown(),
+        Format::Json => render::to_json(&diagnosis),
+    })?;
     if arguments.comment {
         comment_on_pull_requests(&client, repository, &run, &diagnosis, connection.author.as_deref())?;
     }
@@ -93,7 +77,7 @@ fn comment_on_pull_requests(
             return Ok(());
         }
     };
-    let commit = short(&run.head_sha);
+    let commit = short_commit(&run.head_sha);
     let section =
         Section { key: format!("workflow-{}", run.workflow_id), commit: Some(commit.to_owned()), text };
     let pull_requests = client.pull_requests(repository, run)?;

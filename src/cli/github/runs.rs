@@ -1,6 +1,5 @@
 //! `kinddx github runs`
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -8,7 +7,8 @@ use clap::Args;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Artifacts, Connection, comment, connect};
-use crate::cli::triage::TriageOutput;
+use crate::cli::output::Destinations;
+use crate::cli::triage::{Format, write};
 use crate::cli::{Global, progress, warn};
 use crate::github::{FailedJob, JobReader, Part, Repository, Run, Search, Section, Store, part_of_kind};
 use crate::triage::{self, Triage};
@@ -25,9 +25,6 @@ pub(super) struct Arguments {
     /// Only the runs for this branch
     #[arg(long, value_name = "NAME")]
     branch: Option<String>,
-    /// Where to keep each run's reports [default: kinddx in your cache folder]
-    #[arg(long, value_name = "DIR")]
-    cache: Option<PathBuf>,
     /// Keep the triage in one comment on this issue
     #[arg(long, value_name = "ISSUE")]
     comment: Option<String>,
@@ -36,7 +33,7 @@ pub(super) struct Arguments {
     #[command(flatten)]
     connection: Connection,
     #[command(flatten)]
-    output: TriageOutput,
+    output: Destinations<Format>,
 }
 
 fn since(text: &str) -> Result<Timestamp, &'static str> {
@@ -61,7 +58,7 @@ pub(super) fn run(arguments: &Arguments, global: &Global) -> anyhow::Result<Exit
         arguments.comment.as_ref().map(|issue| client.site.thread(issue, connection.repo.as_deref()));
     let thread = thread.transpose()?;
     let database = &global.database()?;
-    let store = Store::open(arguments.cache.as_deref(), &client.site, repository)?;
+    let store = Store::open(&client.site, repository)?;
     let (workflow, branch) = (arguments.workflow.as_deref(), arguments.branch.as_deref());
     let runs = client.failed_runs(repository, &Search { since: arguments.since, workflow, branch })?;
     let reader =
@@ -101,7 +98,7 @@ pub(super) fn run(arguments: &Arguments, global: &Global) -> anyhow::Result<Exit
         arguments.since,
         counted(unrelated, "job")
     ));
-    let code = output.write(&triage, global)?;
+    let code = write(&triage, output, global)?;
     // Runs that were not read may hold the failures that an earlier comment lists.
     if let Some(thread) = thread.filter(|_| involved > 0 || unread == 0) {
         let key =

@@ -12,9 +12,10 @@ pub(super) fn remedy(faults: &[&Fault<'_>]) -> Option<Remedy> {
     let own = faults.iter().filter(|fault| std::ptr::eq(fault.config, *config));
     let corrected = config.source.corrected(own.map(|fault| &fault.problem));
     let hunks = config.source.hunks(&corrected);
-    // A character that a terminal does not show as it is would not survive being copied.
+    // What a terminal does not show as it is, such as a space that ends a line, would not survive being copied.
     let is_copyable = |text: &str| {
-        text.chars().all(|c| c == '\n' || c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric())
+        !text.contains(" \n")
+            && text.chars().all(|c| c == '\n' || c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric())
     };
     let is_short = corrected.len() <= MAX_LINES && corrected.values().all(|line| line.len() <= MAX_LINE);
     if config.is_patchable

@@ -5,8 +5,8 @@ use minijinja::value::{Serde, Value};
 use minijinja::{Environment, Error, HtmlEscape, escape_formatter};
 use serde::Serialize;
 
-use crate::render::{is_web_url, printable, shortened};
-use crate::words::{capitalised, counted, number};
+use crate::render::{is_web_url, printable};
+use crate::words::{capitalised, counted, number, shortened};
 
 const SHARED: [(&str, &str); 3] = [
     ("base.html", include_str!("base.html")),

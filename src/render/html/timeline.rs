@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::render::outline;
 use crate::report::{Evidence, Node, Report, Verdict};
-use crate::words::clock;
+use crate::words::{clock, shortened};
 
 const MAX_TICKS: i64 = 7;
 const DAY: i64 = 86_400;
@@ -179,7 +179,7 @@ impl Axis {
         }
         marks.extend(bad_line.and_then(|line| {
             let time = line.time.as_deref()?;
-            let label = format!("{} {}", clock(time), crate::render::shortened(&line.text, 240));
+            let label = format!("{} {}", clock(time), shortened(&line.text, 240));
             Some(Mark { kind: "bad", x: self.x(time)?, label })
         }));
         Lane { node, bars, marks }

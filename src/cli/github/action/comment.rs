@@ -5,10 +5,11 @@ use std::process::ExitCode;
 
 use super::logs::stored_report;
 use super::runner::{self, annotate};
-use crate::cli::github::{self, TIMEOUT, connect, short};
+use crate::cli::github::{self, TIMEOUT, connect};
 use crate::cli::warn;
 use crate::github::{MAX_SECTION, Part, Repository, Section, Thread, part_of_kind};
-use crate::render::{self, code_span, is_web_url, shortened};
+use crate::render::{self, code_span, is_web_url};
+use crate::words::{short_commit, shortened};
 use crate::{Report, Verdict, redact};
 
 /// A comment that cannot be written never fails the step.
@@ -45,14 +46,14 @@ fn comment_on_pull_request(report: &Report) -> anyhow::Result<()> {
     let text = is_involved.then(|| {
         format!(
             "**Job:** {name} at {}\n\n{}",
-            code_span(short(&commit)),
+            code_span(short_commit(&commit)),
             render::markdown_within(report, MAX_SECTION / 3)
         )
     });
     github::comment(
         &client,
         &thread,
-        &Section { key: job, commit: Some(short(&commit).to_owned()), text },
+        &Section { key: job, commit: Some(short_commit(&commit).to_owned()), text },
         None,
     )
 }

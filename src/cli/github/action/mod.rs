@@ -10,7 +10,9 @@ use std::process::ExitCode;
 
 pub(super) use self::comment::comment;
 use self::runner::{Inputs, annotate, set_output};
-use crate::cli::output::{print, write_github, write_whole};
+use crate::cli::files::write_whole;
+use crate::cli::step_summary;
+use crate::cli::terminal::print;
 use crate::cli::{Global, ci};
 use crate::github::OWN_GROUP;
 use crate::input::Progress;
@@ -48,7 +50,8 @@ fn act(inputs: &Inputs, global: &Global) -> anyhow::Result<bool> {
     // First, since it has to get through even if the disk is full.
     print(&format!("::group::{OWN_GROUP}: {}\n", printable(&report.summary).replace('%', "%25")), global)?;
     print(&render::text(&report, &global.text_options()), global)?;
-    let summarised = write_github(&report, global);
+    let summarised =
+        print(&render::annotations(&report), global).and_then(|()| step_summary::append(&report));
     print("::endgroup::\n", global)?;
     summarised?;
 
@@ -71,9 +74,8 @@ fn examine(inputs: &Inputs, database: &Database, exports: &Path) -> anyhow::Resu
     };
     let mut report = diagnose(database, &logs, &Options::default())?;
     if !faults.is_empty() && report.verdict == Verdict::NoFailure {
-        report.verdict = Verdict::Insufficient;
-        "Not enough to go on: the logs of a cluster are lost, and the rest shows no failure."
-            .clone_into(&mut report.summary);
+        let summary = "Not enough to go on: the logs of a cluster are lost, and the rest shows no failure.";
+        report.overrule(Verdict::Insufficient, summary.to_owned());
     }
     let lost = |fault: &String| Unread { file: "logs".to_owned(), reason: redact::text(fault) };
     report.inputs.damaged.extend(faults.iter().map(lost));

@@ -5,14 +5,14 @@ use crate::text::Origin;
 
 /// What is known of a member before its lines are read.
 #[derive(Clone, Copy)]
-pub(super) struct Source {
+pub(super) struct Layout {
     /// Whose lines are those that do not say.
     pub default: Component,
     /// Whether the file may mix the output of several programs, hosts and clusters.
     pub mixed: bool,
 }
 
-impl Source {
+impl Layout {
     /// The host and the component. A container's depend on the lines before it, so it has none here.
     #[inline]
     pub(super) fn speaker<'a>(self, origin: Origin<'a>) -> Option<(Option<&'a [u8]>, Component)> {

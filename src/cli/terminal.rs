@@ -1,0 +1,55 @@
+//! Prints to standard output, in the width and colours that suit it.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anstream::AutoStream;
+use clap::ColorChoice;
+
+use super::Global;
+use crate::Error;
+use crate::render::{Page, TextOptions};
+
+/// Lines longer than this are hard to read, however wide the terminal.
+const MAX_WIDTH: usize = 120;
+
+impl Global {
+    fn color_choice(&self) -> anstream::ColorChoice {
+        match self.color {
+            ColorChoice::Auto => AutoStream::choice(&io::stdout()),
+            ColorChoice::Always => anstream::ColorChoice::Always,
+            ColorChoice::Never => anstream::ColorChoice::Never,
+        }
+    }
+
+    pub(super) fn text_options(&self) -> TextOptions {
+        let stated = std::env::var("COLUMNS")
+            .ok()
+            .and_then(|columns| columns.parse().ok())
+            .filter(|columns| *columns > 0);
+        let measured = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+        TextOptions {
+            width: stated
+                .or_else(measured)
+                .map_or(TextOptions::default().width, |width: usize| width.min(MAX_WIDTH)),
+            color: self.color_choice() != anstream::ColorChoice::Never,
+            verbose: self.verbose,
+        }
+    }
+
+    pub(super) fn page(&self) -> Page {
+        let options = self.text_options();
+        Page::new(options.width, options.color)
+    }
+}
+
+/// A reader that has gone, as `head` does, is no error.
+pub(super) fn print(text: &str, global: &Global) -> anyhow::Result<()> {
+    let mut out = AutoStream::new(io::stdout().lock(), global.color_choice());
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::io(Path::new("standard output"), &error).into())
+        }
+        _ => Ok(()),
+    }
+}
