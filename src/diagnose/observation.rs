@@ -187,5 +187,11 @@ fn version_hints<'a>(case: &Case<'a>) -> Vec<Observation<'a>> {
             ..Observation::raise(case, id, None)?
         })
     };
-    case.facts.all(None, "kubernetes").into_iter().filter_map(hint).collect()
+    let mut seen = std::collections::BTreeSet::new();
+    case.facts
+        .all(None, "kubernetes")
+        .into_iter()
+        .filter(|image| seen.insert(*image))
+        .filter_map(hint)
+        .collect()
 }

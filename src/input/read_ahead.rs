@@ -3,6 +3,8 @@
 use std::io::{self, Read};
 use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
 
+use crate::text::ALIGNMENT;
+
 const BLOCK: usize = 256 << 10;
 const BLOCKS_AHEAD: usize = 8;
 
@@ -14,10 +16,11 @@ pub(super) fn read_ahead(mut reader: impl Read + Send, consume: impl FnOnce(&mut
         scope.spawn(move || {
             loop {
                 let mut block = empty.try_recv().unwrap_or_default();
-                block.resize(BLOCK, 0);
-                let (filled, fault) = fill(&mut reader, &mut block);
-                block.truncate(filled);
-                if send_full.send(Ok(block)).is_err() || filled < BLOCK {
+                block.resize(ALIGNMENT + BLOCK, 0);
+                let start = block.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+                let (filled, fault) = fill(&mut reader, &mut block[start..start + BLOCK]);
+                block.truncate(start + filled);
+                if send_full.send(Ok((block, start))).is_err() || filled < BLOCK {
                     // The consumer may be gone, and then has no use for the fault.
                     let _ = fault.map(|fault| send_full.send(Err(fault)));
                     return;
@@ -42,7 +45,8 @@ fn fill(reader: &mut impl Read, block: &mut [u8]) -> (usize, Option<io::Error>) 
 }
 
 struct Blocks {
-    full: Receiver<io::Result<Vec<u8>>>,
+    /// Each block, and where its bytes start.
+    full: Receiver<io::Result<(Vec<u8>, usize)>>,
     send_empty: Sender<Vec<u8>>,
     block: Vec<u8>,
     taken: usize,
@@ -52,9 +56,10 @@ impl Read for Blocks {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.taken == self.block.len() {
             let Ok(next) = self.full.recv() else { return Ok(0) };
+            let (block, start) = next?;
             // After the last block nobody waits for empty ones.
-            let _ = self.send_empty.send(std::mem::replace(&mut self.block, next?));
-            self.taken = 0;
+            let _ = self.send_empty.send(std::mem::replace(&mut self.block, block));
+            self.taken = start;
         }
         let read = (&self.block[self.taken..]).read(buffer)?;
         self.taken += read;

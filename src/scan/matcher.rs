@@ -11,7 +11,7 @@ use crate::text::{self, Level};
 
 /// Logs repeat themselves, so outcomes are remembered. Their table starts small, as most inputs are.
 const FEWEST_MEMOS: usize = 1024;
-const MOST_MEMOS: usize = 8192;
+const MOST_MEMOS: usize = 4096;
 /// How many matches an outcome has room for.
 const ROOM: usize = 3;
 

@@ -40,13 +40,16 @@ impl<'a> Scanner<'a> {
 
     pub(super) fn scan(&self, layout: Layout, reader: &mut dyn Read) -> Vec<Section> {
         SCANNING.fetch_add(1, Relaxed);
-        let idle = || rayon::current_num_threads().saturating_sub(SCANNING.load(Relaxed));
+        let idle = || {
+            let scanning = SCANNING.load(Relaxed).max(1);
+            rayon::current_num_threads().saturating_sub(scanning).div_ceil(scanning)
+        };
         let sections = self.scan_with(layout, reader, idle);
         SCANNING.fetch_sub(1, Relaxed);
         sections
     }
 
-    /// `idle` counts the threads that could help.
+    /// `idle` is this member's share of the threads that have no member of their own.
     fn scan_with(&self, layout: Layout, reader: &mut dyn Read, idle: impl Fn() -> usize) -> Vec<Section> {
         let (mut blocks, mut router) = (Blocks::new(reader), Router::new(self.database, layout));
         let (mut sheet, mut done) = (self.sheets.get(), 0);

@@ -41,6 +41,8 @@ fn an_export_in_one_file_scans_the_same_on_any_threads() {
     for index in 0..zip.len() {
         zip.by_index(index).unwrap().read_to_end(&mut log).unwrap();
     }
+    // Some blocks have too many lines for rows.
+    log.splice(1_000_000..1_000_000, "failed\n\n".repeat(40_000).into_bytes());
     let database = Database::built_in().unwrap();
     let scanner = Scanner::new(&database);
     for layout in [JOURNAL, POD, PASTE] {

@@ -9,6 +9,9 @@ use super::matcher::{Key, Matcher, Outcome};
 use crate::component::Component;
 use crate::text::{Block, Entry, Extent, Level, Origin, Prefix, Stretch, Time};
 
+/// A block of more lines has such short ones that their rows would be many times its size.
+const MAX_ROWS: usize = 8192;
+
 /// A block, with what each of its stretches says.
 #[derive(Default)]
 pub(super) struct Sheet {
@@ -49,6 +52,10 @@ impl Sheet {
     /// Replaces the rows with those of the block.
     pub(super) fn fill(&mut self, layout: Layout, matcher: &mut Matcher<'_>) {
         self.lines = self.block.cut(&mut self.stretches);
+        if self.stretches.len() > MAX_ROWS {
+            self.bursts = vec![Burst { speaker: None, rows: 0..self.stretches.len() }];
+            return;
+        }
         self.parse(layout, matcher);
         self.find_outcomes(matcher);
     }

@@ -8,6 +8,8 @@ use std::str::Chars;
 pub(super) enum Part {
     /// Any one of these.
     Literals(Vec<String>),
+    /// Something that holds one of these.
+    Holding(Vec<String>),
     /// A class, which matches one byte.
     Byte,
     Other,
@@ -16,6 +18,12 @@ pub(super) enum Part {
 impl Part {
     pub(super) fn literals(&self) -> Option<&[String]> {
         if let Self::Literals(literals) = self { Some(literals) } else { None }
+    }
+
+    /// The literals of which it holds one, and the length of the shortest.
+    pub(super) fn held(&self) -> Option<(&[String], usize)> {
+        let (Self::Literals(literals) | Self::Holding(literals)) = self else { return None };
+        Some((literals, literals.iter().map(String::len).min()?))
     }
 }
 
@@ -97,6 +105,13 @@ fn group(chars: &mut Peekable<Chars<'_>>) -> Option<Part> {
         [only] => only.literals().map(<[_]>::to_vec),
         _ => None,
     };
-    let choices: Option<Vec<_>> = branches(chars)?.iter().map(|parts| literals(parts)).collect();
-    Some(choices.map_or(Part::Other, |choices| Part::Literals(choices.concat())))
+    let longest = |parts: &[Part]| {
+        Some(parts.iter().filter_map(Part::held).max_by_key(|(_, length)| *length)?.0.to_vec())
+    };
+    let branches = branches(chars)?;
+    let of_each = |take: &dyn Fn(&[Part]) -> Option<Vec<String>>| {
+        branches.iter().map(|parts| take(parts)).collect::<Option<Vec<_>>>().map(|each| each.concat())
+    };
+    let part = of_each(&literals).map(Part::Literals).or_else(|| of_each(&longest).map(Part::Holding));
+    Some(part.unwrap_or(Part::Other))
 }

@@ -66,12 +66,12 @@ impl Branch {
             };
         }
         fn telling(part: &Part) -> Option<&[String]> {
-            part.literals().filter(|literals| literals.iter().all(|one| one.len() >= MIN_LITERAL))
+            part.held().filter(|(_, length)| *length >= MIN_LITERAL).map(|(literals, _)| literals)
         }
         let bytes = parts.iter().take_while(|part| matches!(part, Part::Byte)).count();
         Self::Loose {
             required: parts.iter().filter_map(telling).map(finders).collect(),
-            lead: parts.get(bytes).and_then(telling).map(|_| bytes),
+            lead: parts.get(bytes).filter(|part| part.literals().is_some()).and_then(telling).map(|_| bytes),
         }
     }
 
@@ -143,6 +143,8 @@ mod tests {
             "(?:",
             "(?:aab|abb)",
             "(?:a|)",
+            "(?:.aab|abb?a)",
+            "(?:a?abb|aab)",
             "(?P<x>a|b)",
             "(?i)",
             "?",

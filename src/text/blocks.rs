@@ -2,10 +2,15 @@
 
 use std::io::Read;
 
-use super::lines::{Block, HISTORY};
+use super::lines::{Block, HISTORY, WINDOW};
 
 /// Small enough to stay in a core's own cache from the read to the last look at it.
 const SIZE: usize = 128 << 10;
+/// The most that one block leaves to the next.
+const MAX_REST: usize = HISTORY + WINDOW;
+/// The kernel's copy is five times slower on some processors if its target is just past a multiple
+/// of this, as a large allocation is.
+pub(crate) const ALIGNMENT: usize = 64;
 
 /// A fault in the reader is the end of the stream.
 pub(crate) struct Blocks<'a> {
@@ -28,18 +33,20 @@ impl<'a> Blocks<'a> {
         let rest = &mut self.rest;
         if block.bytes.is_empty() {
             // Fresh zeros cost nothing until they are overwritten, and most files are small.
-            block.bytes = vec![0; SIZE];
+            block.bytes = vec![0; MAX_REST + ALIGNMENT + SIZE];
         }
-        block.bytes[..rest.bytes.len()].copy_from_slice(&rest.bytes);
-        (block.start, block.end, block.continued) = (rest.start, rest.bytes.len(), rest.continued);
-        while block.end < SIZE && !rest.is_last {
-            let read = self.reader.read(&mut block.bytes[block.end..]).unwrap_or(0);
+        let fresh = MAX_REST + block.bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+        (block.history, block.end) = (fresh - rest.bytes.len(), fresh);
+        (block.start, block.continued) = (block.history + rest.start, rest.continued);
+        block.bytes[block.history..fresh].copy_from_slice(&rest.bytes);
+        while block.end < fresh + SIZE && !rest.is_last {
+            let read = self.reader.read(&mut block.bytes[block.end..fresh + SIZE]).unwrap_or(0);
             (block.end, rest.is_last) = (block.end + read, read == 0);
         }
         block.is_last = rest.is_last;
         if !block.is_last {
             let (stop, continued) = block.stop();
-            let keep = stop.saturating_sub(HISTORY);
+            let keep = stop.saturating_sub(HISTORY).max(block.history);
             block.bytes[keep..block.end].clone_into(&mut rest.bytes);
             (rest.start, rest.continued) = (stop - keep, continued);
         }
@@ -48,7 +55,6 @@ impl<'a> Blocks<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::lines::WINDOW;
     use super::*;
 
     fn lines(mut bytes: &[u8]) -> Vec<(u64, String, Option<Vec<u8>>)> {

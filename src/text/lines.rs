@@ -17,6 +17,8 @@ const ESC: u8 = 0x1b;
 #[derive(Default)]
 pub(crate) struct Block {
     pub(super) bytes: Vec<u8>,
+    /// Where the history of its first line starts.
+    pub(super) history: usize,
     pub(super) start: usize,
     pub(super) end: usize,
     /// Whether it starts with a later window of a long line.
@@ -135,8 +137,8 @@ impl Block {
     /// A stretch as it is. `first` is the number of the block's first line.
     #[inline]
     pub(crate) fn line(&self, stretch: Stretch, first: u64) -> Line<'_> {
-        let (history, text) =
-            self.bytes[..stretch.extent.end as usize].split_at(stretch.extent.start as usize);
+        let (text, history) =
+            (self.at(stretch.extent), &self.bytes[self.history..stretch.extent.start as usize]);
         Line { number: stretch.number(first), text, continued: stretch.continued, history }
     }
 
