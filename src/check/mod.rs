@@ -2,3 +2,11 @@
 
 pub(crate) mod config;
 pub(crate) mod host;
+
+/// The Kubernetes version in a node image's tag. Other images than `node` may be tagged in any way.
+/// A digest wins over a tag, but they come in pairs from kind's release notes.
+pub(crate) fn kubernetes_of(image: &str) -> Option<&str> {
+    let (repository, tag) = image.split('@').next()?.rsplit_once(':')?;
+    let is_version = tag.starts_with("v1.") && tag.split('.').count() >= 3;
+    (is_version && repository.rsplit('/').next() == Some("node")).then_some(tag)
+}

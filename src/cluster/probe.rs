@@ -7,7 +7,8 @@ use super::process::{Failure, Reason};
 use super::runtime::Info;
 use super::{Kind, Runtime, limits, ports};
 use crate::Input;
-use crate::check::host::{Host, Plan, Reach, Usage, kubernetes_of};
+use crate::check::host::{Host, Plan, Reach, Usage};
+use crate::check::kubernetes_of;
 
 pub(crate) struct Probed {
     pub(super) host: Host,

@@ -128,6 +128,9 @@ mod tests {
         let choice = Sieve::new("cannot (?:get|list) it");
         assert_eq!(choice.sift(b"cannot say, cannot list it"), Sifted::Match);
         assert_eq!(choice.sift(b"cannot say, list it"), Sifted::NoMatch);
+        let held = Sieve::new("(?:.bad|time-?out) now");
+        assert_eq!(held.sift(b"a timeout now"), Sifted::NotBefore(0));
+        assert_eq!(held.sift(b"all is well now"), Sifted::NoMatch);
         assert_eq!(Sieve::new("[Nn]ame:").sift(b"its name:"), Sifted::NotBefore(4));
     }
 

@@ -27,10 +27,8 @@ impl Node<'_> {
         self.name == FIRST_NODE
     }
 
-    /// The Kubernetes version in its image's tag. Other images than `node` may be tagged in any way.
     pub(super) fn image_version(&self) -> Option<&str> {
-        let (repository, tag) = self.value.str_at("image").split('@').next()?.rsplit_once(':')?;
-        (repository.rsplit('/').next() == Some("node") && tag.starts_with("v1.")).then_some(tag)
+        crate::check::kubernetes_of(self.value.str_at("image"))
     }
 }
 

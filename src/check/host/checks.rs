@@ -1,6 +1,7 @@
 //! Will a cluster start on this host? Each check passes, finds a problem, or says why it could not look.
 
 use super::{Host, Plan, PortState, Reach, resources};
+use crate::check::kubernetes_of;
 use crate::signature::{Database, compare_versions};
 use crate::words::listed;
 
@@ -153,15 +154,6 @@ fn cgroup_version(database: &Database, host: &Host, plan: &Plan, outcome: &mut O
         true => outcome.passed.push(WHAT),
         false => outcome.unchecked.push((WHAT, "the node image's Kubernetes version is unknown")),
     }
-}
-
-/// The tag of an image, if it is a full Kubernetes version. A digest wins over a tag, but they
-/// come in pairs from kind's release notes.
-pub(crate) fn kubernetes_of(image: &str) -> Option<&str> {
-    let (name, tag) = image.split('@').next()?.rsplit_once(':')?;
-    let is_version =
-        tag.starts_with("v1.") && tag.split('.').count() >= 3 && compare_versions(tag, "1").is_some();
-    (is_version && name.contains("node")).then_some(tag)
 }
 
 fn name(plan: &Plan, outcome: &mut Outcome) {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::checks::{Outcome, Problem, Weight, check, kubernetes_of};
+pub(crate) use self::checks::{Outcome, Problem, Weight, check};
 use crate::report::Evidence;
 
 /// The contents of `host.json`. What could not be seen is `None`.
