@@ -83,11 +83,11 @@ impl Bench {
                 format!("{speed_up:.1}× faster")
             }
         };
-        let (result, mark) = (ratio(theirs / ours), self.mark(theirs / ours >= must));
+        let (result, mark) = (ratio(theirs.over(&ours)), self.mark(theirs.over(&ours) >= must));
         println!(
             "| {work} | {peer} | {:.1} | {:.1} | {result}{mark} | {} | {} |",
-            ours * 1e3,
-            theirs * 1e3,
+            ours.median() * 1e3,
+            theirs.median() * 1e3,
             ratio(must),
             ratio(aim)
         );
@@ -118,14 +118,14 @@ impl Bench {
             "a folder of 1 GB, 20 nodes",
             peer,
             (2.0, 4.0),
-            5,
+            15,
             [&|| diagnose(&folder, &[], PLANTED), &|| rg(&folder)],
         )?;
         self.versus(
             "one log of 1 GB",
             peer,
             (2.0, 4.0),
-            5,
+            15,
             [&|| diagnose(&log, &[], PLANTED), &|| rg(&log)],
         )?;
         let zipped = || diagnose(&zip, &[], PLANTED);
@@ -141,7 +141,7 @@ impl Bench {
             "that zip",
             "only inflating it, on all cores",
             (1.0 / 2.0, 1.0 / 1.3),
-            5,
+            15,
             [&zipped, &|| inflate(&bytes)],
         )?;
         let small = || diagnose(&ordinary, &[], "kubelet.reserved-unparsable");
@@ -153,7 +153,7 @@ impl Bench {
             [&small, &words],
         )?;
         let crashing = || diagnose(&looping, &[], "kubelet.restricted-node-label");
-        self.versus("a crash loop of 1 GB", peer, (1.0, 2.0), 5, [&crashing, &|| rg(&looping)])
+        self.versus("a crash loop of 1 GB", peer, (1.0, 2.0), 15, [&crashing, &|| rg(&looping)])
     }
 
     fn scaling(&mut self) -> io::Result<()> {
@@ -164,34 +164,28 @@ impl Bench {
         let scan = |path: &Path, flags: &[&str]| diagnose(path, flags, PLANTED);
         let only_load = || expect(&run(kinddx(["-"]).args(more))?, "insufficient");
         let gunzip = || drain(flate2::read::GzDecoder::new(File::open(&tar)?));
-        let [one, two, usual, many, load] = race(
-            5,
-            [
-                &|| scan(&folder, &["-j1"]),
-                &|| scan(&folder, &["-j2"]),
-                &|| scan(&folder, &[]),
-                &|| scan(&folder, &more),
-                &only_load,
-            ],
-        )?;
-        let [tenfold, streamed, inflating] = race(3, [&|| scan(&large, &[]), &|| scan(&tar, &[]), &gunzip])?;
+        let usual = || scan(&folder, &[]);
+        let [one, two] = race(31, [&|| scan(&folder, &["-j1"]), &|| scan(&folder, &["-j2"])])?;
+        let [few, many, load] = race(15, [&usual, &|| scan(&folder, &more), &only_load])?;
+        let [single, tenfold] = race(5, [&usual, &|| scan(&large, &[])])?;
+        let [streamed, inflating] = race(5, [&|| scan(&tar, &[]), &gunzip])?;
         println!("| change | result | must |\n| --- | --- | --- |");
         println!(
             "| two threads instead of one | {:.2}× as fast{} | 1.7× |",
-            one / two,
-            self.mark(one / two >= 1.7)
+            one.over(&two),
+            self.mark(one.over(&two) >= 1.7)
         );
-        let slower = (many - load) / usual;
+        let slower = many.plus(-load.median()).over(&few);
         println!(
             "| ten times the patterns, less the time to load their files | {slower:.2}× the time{} | under 1.5× |",
             self.mark(slower < 1.5)
         );
         println!(
             "| 200 nodes and 10 GB instead of 20 and 1 | {:.1}× the time{} | in proportion: under 12× |",
-            tenfold / usual,
-            self.mark(tenfold / usual < 12.0)
+            tenfold.over(&single),
+            self.mark(tenfold.over(&single) < 12.0)
         );
-        let share = streamed / (inflating + one);
+        let share = streamed.over(&inflating.plus(one.median()));
         println!(
             "| a `.tar.gz`, against inflating and then scanning | {share:.2}× the time{} | under 1× |",
             self.mark(share < 1.0)

@@ -7,20 +7,38 @@ use std::time::Instant;
 /// Something to time.
 pub type Job<'a> = &'a dyn Fn() -> io::Result<()>;
 
-/// The median seconds of each job. They take turns, after one round that warms the caches.
-pub fn race<const N: usize>(rounds: usize, jobs: [Job<'_>; N]) -> io::Result<[f64; N]> {
-    let mut times = [const { Vec::new() }; N];
-    for _ in 0..=rounds {
+/// A job's seconds in each round.
+pub struct Times(Vec<f64>);
+
+impl Times {
+    pub fn median(&self) -> f64 {
+        let mut sorted = self.0.clone();
+        sorted.sort_by(f64::total_cmp);
+        sorted[sorted.len() / 2]
+    }
+
+    /// The median of the ratios within each round. A shared machine changes speed between rounds.
+    pub fn over(&self, other: &Self) -> f64 {
+        Self(self.0.iter().zip(&other.0).map(|(own, other)| own / other).collect()).median()
+    }
+
+    pub fn plus(&self, seconds: f64) -> Self {
+        Self(self.0.iter().map(|own| own + seconds).collect())
+    }
+}
+
+/// The jobs take turns, after one round that warms the caches.
+pub fn race<const N: usize>(rounds: usize, jobs: [Job<'_>; N]) -> io::Result<[Times; N]> {
+    jobs.iter().try_for_each(|job| job())?;
+    let mut times = [const { Times(Vec::new()) }; N];
+    for _ in 0..rounds {
         for (job, times) in jobs.iter().zip(&mut times) {
             let start = Instant::now();
             job()?;
-            times.push(start.elapsed().as_secs_f64());
+            times.0.push(start.elapsed().as_secs_f64());
         }
     }
-    Ok(times.map(|mut times| {
-        times[1..].sort_by(f64::total_cmp);
-        times[1 + rounds / 2]
-    }))
+    Ok(times)
 }
 
 /// Runs a command to its end. Its output goes to a pipe, since a program may cut corners for `/dev/null`.
