@@ -192,10 +192,29 @@ fn members_of_a_zip_that_share_a_name_are_all_read() {
     for at in memchr::memmem::find_iter(&bytes.clone(), b"out2.txt") {
         bytes[at + 3] = b'1';
     }
-    assert_eq!(answer(&of_damaged(&bytes, "one name")), "network.host-port-in-use");
+    let found = report(kinddx().arg("-").write_stdin(bytes));
+    assert_eq!(
+        (answer(&found), &found["inputs"]["damaged"]),
+        ("network.host-port-in-use", &serde_json::json!([]))
+    );
 
     // The end record of a stored zip counts its own members.
     let nested =
         zip_with(&one("logs.zip", zip_with(&export("healthy-worker"), stored().large_file(true))), stored());
     assert_eq!(answer(&report(kinddx().arg("-").write_stdin(nested))), "no-failure");
+}
+
+#[test]
+fn members_of_one_name_and_size_keep_their_order_on_any_threads() {
+    let log = |word: &str| one("kubelet.log", format!("E0102 03:04:05.678901 7 run.go:74] boom {word}\n"));
+    let folder = tempfile::tempdir().unwrap();
+    for index in 0..40 {
+        write_files(folder.path(), &one(&format!("{index}.tar"), [tar(&log("A")), tar(&log("B"))].concat()));
+    }
+    let of = |threads| report(kinddx().arg(folder.path()).args(["-j", threads]));
+    let alone = of("1");
+    assert_eq!(alone["unexplained"][0]["text"], "run.go:74] boom A");
+    for threads in ["2", "3", "4", "8"] {
+        assert_eq!(of(threads), alone);
+    }
 }

@@ -24,7 +24,8 @@ fn lines(bytes: &[u8], step: usize) -> Vec<(u64, Vec<u8>, Option<Vec<u8>>)> {
     let (mut stretches, mut first) = (Vec::new(), 1);
     while !blocks.is_finished() {
         blocks.read(&mut block);
-        let ended = block.cut(&mut stretches);
+        let ended =
+            block.cut(&mut stretches).unwrap_or_else(|| block.for_each_stretch(|one| stretches.push(one)));
         for &stretch in &stretches {
             block.lines(stretch, first, &mut Vec::new(), |line| {
                 assert!(!line.text.iter().any(|byte| b"\n\r\x1b".contains(byte)));

@@ -126,7 +126,8 @@ struct Walk<'a, T> {
 }
 
 struct Found<T> {
-    members: Vec<(Location, Member, u64, T)>,
+    /// With their bytes, and their turn, which orders those of an archive that have one name.
+    members: Vec<(Location, Member, (u64, usize), T)>,
     skipped: Vec<(Location, String)>,
     damaged: Vec<(Location, String)>,
 }
@@ -203,7 +204,7 @@ impl<T: Send> Walk<'_, T> {
                 if members.len() == members.capacity() {
                     members.reserve_exact(members.len() / 8 + 16);
                 }
-                members.push((at.clone(), member.clone(), reader.bytes, made));
+                members.push((at.clone(), member.clone(), (reader.bytes, members.len()), made));
             }
             Err(Unfit::Skipped(reason)) => self.skip(at, reason),
             Err(Unfit::PastLimit(limit)) => self.budget.refuse(&member.path, limit),
@@ -220,7 +221,7 @@ impl<T: Send> Walk<'_, T> {
         self.budget.check()?;
         let empty = Found { members: Vec::new(), skipped: Vec::new(), damaged: Vec::new() };
         let mut found = std::mem::replace(&mut *self.found(), empty);
-        let bytes = found.members.iter().map(|(_, _, bytes, _)| bytes).sum();
+        let bytes = found.members.iter().map(|(_, _, (bytes, _), _)| bytes).sum();
         let refused =
             found.skipped.iter().filter(|(at, why)| at.inner.is_empty() || why.ends_with(stream::NEEDS_TEXT));
         let mut faults: Vec<_> = found.damaged.iter().chain(refused).collect();

@@ -27,7 +27,7 @@ pub(super) fn read_ahead(mut reader: impl Read + Send, consume: impl FnOnce(&mut
                 }
             }
         });
-        consume(&mut Blocks { full, send_empty, block: Vec::new(), taken: 0 });
+        consume(&mut Queue { full, send_empty, block: Vec::new(), taken: 0 });
     });
 }
 
@@ -44,7 +44,7 @@ fn fill(reader: &mut impl Read, block: &mut [u8]) -> (usize, Option<io::Error>) 
     (filled, None)
 }
 
-struct Blocks {
+struct Queue {
     /// Each block, and where its bytes start.
     full: Receiver<io::Result<(Vec<u8>, usize)>>,
     send_empty: Sender<Vec<u8>>,
@@ -52,7 +52,7 @@ struct Blocks {
     taken: usize,
 }
 
-impl Read for Blocks {
+impl Read for Queue {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.taken == self.block.len() {
             let Ok(next) = self.full.recv() else { return Ok(0) };

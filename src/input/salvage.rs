@@ -22,11 +22,12 @@ struct Header {
     packed_size: u32,
 }
 
-pub(super) fn read<T: Send>(walk: &Walk<'_, T>, at: &Location, mut reader: impl BufRead + Seek) {
-    let name = walk.path(at);
+/// Returns how many members it met.
+pub(super) fn read<T: Send>(walk: &Walk<'_, T>, at: &Location, mut reader: impl BufRead + Seek) -> u64 {
+    let (name, mut met) = (walk.path(at), 0);
     while let Ok(header) = next_header(&mut reader) {
         if !walk.budget.admit(&name, 1, 0) || !walk.budget.admit_name(&name, &header.name) {
-            return;
+            break;
         }
         let member = at.join(&header.name);
         let read = |data: &mut dyn Read| {
@@ -42,11 +43,13 @@ pub(super) fn read<T: Send>(walk: &Walk<'_, T>, at: &Location, mut reader: impl 
             DEFLATED => read(&mut DeflateDecoder::new(&mut reader)),
             STORED => match stored_size(&header, &mut reader) {
                 Ok(size) => read(&mut (&mut reader).take(size)),
-                Err(_) => return,
+                Err(_) => break,
             },
             _ => walk.damage(&member, zip::OTHER_METHOD),
         }
+        met += 1;
     }
+    met
 }
 
 fn next_header(reader: &mut impl BufRead) -> io::Result<Header> {

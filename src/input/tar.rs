@@ -33,7 +33,7 @@ pub(super) fn read<T: Send>(walk: &Walk<'_, T>, at: &Location, reader: &mut dyn 
         if walk.budget.is_spent() {
             return Ok(());
         }
-        // That has read the first of two closing blocks, or met the end of an archive that was cut
+        // `read_one` has taken the first of two closing blocks, or met the end of an archive that was cut
         // between two members.
         if reader.fill_buf()?.is_empty() {
             return Err(io::Error::other("it has no end mark"));

@@ -49,8 +49,10 @@ pub(super) fn read<T: Send>(walk: &Walk<'_, T>, at: &Location, file: &File, is_i
     let mut archive = match ZipArchive::new(Buffered(BufReader::new(cursor))) {
         // The crate keeps one member of each name.
         Ok(archive) if archive.offset() == 0 && (archive.len() as u64) < declared => {
-            walk.damage(&at, "several members have one name, so the zip was read without its directory");
-            return salvage::read(walk, &at, BufReader::new(cursor));
+            if salvage::read(walk, &at, BufReader::new(cursor)) < declared {
+                walk.damage(&at, "the zip has fewer members than its directory lists");
+            }
+            return;
         }
         // A later start is the directory of a zip that is stored inside a damaged one.
         Ok(archive) if archive.offset() == 0 => archive,
@@ -59,7 +61,8 @@ pub(super) fn read<T: Send>(walk: &Walk<'_, T>, at: &Location, file: &File, is_i
                 &at,
                 "the zip is cut short or corrupt: it has no directory, so members may be missing",
             );
-            return salvage::read(walk, &at, BufReader::new(cursor));
+            salvage::read(walk, &at, BufReader::new(cursor));
+            return;
         }
     };
     let mut members = Vec::new();

@@ -71,7 +71,11 @@ impl<'a> Router<'a> {
                 rows.start = row + 1;
             }
         }
-        self.number += sheet.lines;
+        self.number += sheet.lines.unwrap_or_else(|| {
+            block.for_each_stretch(|stretch| {
+                block.lines(stretch, first, &mut scratch, |line| self.line(line, matcher))
+            })
+        });
     }
 
     /// Takes any line. The rows of a sheet are a short cut to the same result.

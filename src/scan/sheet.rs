@@ -9,15 +9,12 @@ use super::matcher::{Key, Matcher, Outcome};
 use crate::component::Component;
 use crate::text::{Block, Entry, Extent, Level, Origin, Prefix, Stretch, Time};
 
-/// A block of more lines has such short ones that their rows would be many times its size.
-const MAX_ROWS: usize = 8192;
-
 /// A block, with what each of its stretches says.
 #[derive(Default)]
 pub(super) struct Sheet {
     pub block: Block,
-    /// How many lines end in the block.
-    pub lines: u64,
+    /// How many lines end in the block. Left out if they are too many to have rows.
+    pub lines: Option<u64>,
     pub bursts: Vec<Burst>,
     /// These three go side by side, in rows.
     pub stretches: Vec<Stretch>,
@@ -52,10 +49,6 @@ impl Sheet {
     /// Replaces the rows with those of the block.
     pub(super) fn fill(&mut self, layout: Layout, matcher: &mut Matcher<'_>) {
         self.lines = self.block.cut(&mut self.stretches);
-        if self.stretches.len() > MAX_ROWS {
-            self.bursts = vec![Burst { speaker: None, rows: 0..self.stretches.len() }];
-            return;
-        }
         self.parse(layout, matcher);
         self.find_outcomes(matcher);
     }

@@ -27,6 +27,12 @@ impl Part {
     }
 }
 
+/// What a quantifier may follow.
+enum Piece {
+    Char(char),
+    Part(Part),
+}
+
 type Branches = Vec<Vec<Part>>;
 
 /// The parts of each alternative, unless the regex has something that changes what its text means.
@@ -39,7 +45,7 @@ pub(super) fn of(regex: &str) -> Option<Branches> {
 fn branches(chars: &mut Peekable<Chars<'_>>) -> Option<Branches> {
     let (mut all, mut parts) = (Vec::new(), Vec::new());
     while let Some(c) = chars.next().filter(|&c| c != ')') {
-        let part = match c {
+        let piece = match c {
             '|' => {
                 all.push(std::mem::take(&mut parts));
                 continue;
@@ -47,19 +53,19 @@ fn branches(chars: &mut Peekable<Chars<'_>>) -> Option<Branches> {
             '\\' => match chars.next()? {
                 // These escapes go on past their letter.
                 'x' | 'u' | 'U' | 'p' | 'P' | '<' | '>' => return None,
-                c if c.is_ascii_punctuation() => Err(c),
-                _ => Ok(Part::Other),
+                c if c.is_ascii_punctuation() => Piece::Char(c),
+                _ => Piece::Part(Part::Other),
             },
-            '[' => Ok(class(chars)?),
-            '(' => Ok(group(chars)?),
-            '.' | '^' | '$' => Ok(Part::Other),
-            c => Err(c),
+            '[' => Piece::Part(class(chars)?),
+            '(' => Piece::Part(group(chars)?),
+            '.' | '^' | '$' => Piece::Part(Part::Other),
+            c => Piece::Char(c),
         };
-        match (part, parts.last_mut()) {
+        match (piece, parts.last_mut()) {
             _ if is_repeated(chars)? => parts.push(Part::Other),
-            (Err(c), Some(Part::Literals(literals))) if literals.len() == 1 => literals[0].push(c),
-            (Err(c), _) => parts.push(Part::Literals(vec![c.into()])),
-            (Ok(part), _) => parts.push(part),
+            (Piece::Char(c), Some(Part::Literals(literals))) if literals.len() == 1 => literals[0].push(c),
+            (Piece::Char(c), _) => parts.push(Part::Literals(vec![c.into()])),
+            (Piece::Part(part), _) => parts.push(part),
         }
     }
     all.push(parts);

@@ -8,8 +8,8 @@ use super::lines::{Block, HISTORY, WINDOW};
 const SIZE: usize = 128 << 10;
 /// The most that one block leaves to the next.
 const MAX_REST: usize = HISTORY + WINDOW;
-/// The kernel's copy is five times slower on some processors if its target is just past a multiple
-/// of this, as a large allocation is.
+/// A read's target starts at a multiple of this. A large allocation starts 16 bytes past one, where
+/// the kernel's copy is five times slower on some processors.
 pub(crate) const ALIGNMENT: usize = 64;
 
 /// A fault in the reader is the end of the stream.
@@ -62,8 +62,9 @@ mod tests {
         let (mut found, mut first) = (Vec::new(), 1);
         while !blocks.is_finished() {
             blocks.read(&mut block);
-            let mut stretches = Vec::new();
-            let ended = block.cut(&mut stretches);
+            let (mut stretches, mut listed) = (Vec::new(), Vec::new());
+            let ended = block.for_each_stretch(|stretch| stretches.push(stretch));
+            assert_eq!((block.cut(&mut listed), &listed), (Some(ended), &stretches));
             for stretch in stretches {
                 block.lines(stretch, first, &mut Vec::new(), |line| {
                     found.push((line.number, String::from_utf8_lossy(line.text).into(), line.previous()));
@@ -76,7 +77,7 @@ mod tests {
 
     #[test]
     fn colours_and_frames_keep_the_line_number() {
-        let found = lines(b"a\r\r\nspin\r\x1b[32mdone\x1b[0m\nnext\r\nlast");
+        let found = lines(b"a\r\r\nspin\r\x1b[32mdone\x1b[0m\n\0\0next\r\n\0last");
         let found: Vec<_> = found.iter().map(|(number, text, _)| (*number, text.as_str())).collect();
         assert_eq!(found, [(1, "a"), (2, "spin"), (2, "done"), (3, "next"), (4, "last")]);
     }
@@ -89,6 +90,14 @@ mod tests {
             assert!(found.iter().any(|(number, text, _)| *number == 1 && text.contains("the cause is here")));
             assert_eq!(found.last(), Some(&(2, "next".to_owned(), None)));
         }
+    }
+
+    #[test]
+    fn tiny_lines_are_cut_but_never_listed() {
+        let (log, mut block, mut stretches) = (vec![b'\n'; SIZE], Block::default(), Vec::new());
+        Blocks::new(&mut &log[..]).read(&mut block);
+        assert_eq!((block.cut(&mut stretches), stretches.capacity()), (None, 0));
+        assert_eq!(block.for_each_stretch(drop), SIZE as u64);
     }
 
     #[test]

@@ -1,19 +1,25 @@
 //! Finds a block's control bytes, among which are its line ends, 64 bytes at a time.
 //!
-//! A call into `memchr` for each line costs three times as much. `fearless_simd` picks the
+//! A call into `memchr` for each line costs about twice as much. `fearless_simd` picks the
 //! instructions of this processor, and has a portable form for any other.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
 /// Writes the offset of each byte below a space to the start of `room`, which it enlarges as needed.
-pub(super) fn find<'a>(bytes: &[u8], room: &'a mut Vec<u32>) -> &'a [u32] {
-    let count = dispatch!(Level::new(), simd => find_with(simd, bytes, room));
-    &room[..count]
+/// Gives up if there are more than `most`.
+pub(super) fn find<'a>(bytes: &[u8], most: usize, room: &'a mut Vec<u32>) -> Option<&'a [u32]> {
+    let count = dispatch!(Level::new(), simd => find_with(simd, bytes, most, room))?;
+    Some(&room[..count])
+}
+
+/// The same offsets, a byte at a time.
+pub(super) fn each(bytes: &[u8]) -> impl Iterator<Item = u32> {
+    bytes.iter().zip(0..).filter(|(byte, _)| **byte < b' ').map(|(_, at)| at)
 }
 
 #[inline(always)]
-fn find_with<S: Simd>(simd: S, bytes: &[u8], room: &mut Vec<u32>) -> usize {
+fn find_with<S: Simd>(simd: S, bytes: &[u8], most: usize, room: &mut Vec<u32>) -> Option<usize> {
     const PAGE: usize = 4096;
     let mut count = 0;
     for (page, base) in bytes.chunks(PAGE).zip((0..).step_by(PAGE)) {
@@ -38,8 +44,11 @@ fn find_with<S: Simd>(simd: S, bytes: &[u8], room: &mut Vec<u32>) -> usize {
             found += usize::from(byte < b' ');
         }
         count += found;
+        if count > most {
+            return None;
+        }
     }
-    count
+    Some(count)
 }
 
 #[cfg(test)]
@@ -51,10 +60,11 @@ mod tests {
         let mut room = Vec::new();
         for (length, step) in [(0, 1), (63, 1), (64, 7), (4096, 0), (4097, 0), (9000, 1), (9001, 37)] {
             let bytes: Vec<u8> = (0..length).map(|at: u32| (at * step) as u8).collect();
-            let plain: Vec<u32> = (0..length).filter(|&at| bytes[at as usize] < b' ').collect();
-            assert_eq!(find(&bytes, &mut room), plain);
-            let count = dispatch!(Level::baseline(), simd => find_with(simd, &bytes, &mut room));
-            assert_eq!(room[..count], plain);
+            let plain: Vec<u32> = each(&bytes).collect();
+            assert_eq!(find(&bytes, plain.len(), &mut room), Some(&plain[..]));
+            let count = dispatch!(Level::baseline(), simd => find_with(simd, &bytes, usize::MAX, &mut room));
+            assert_eq!(room[..count.unwrap()], plain);
+            assert!(plain.is_empty() || find(&bytes, plain.len() - 1, &mut room).is_none());
         }
     }
 }

@@ -11,6 +11,7 @@ pub(super) const WINDOW: usize = 17 << 10;
 const OVERLAP: usize = 2 << 10;
 /// How much of what precedes a line stays in reach, as its context.
 pub(super) const HISTORY: usize = 1 << 10;
+const MAX_CONTROLS: usize = 8192;
 const ESC: u8 = 0x1b;
 
 /// A part of a stream. What is its own is `bytes[start..end]`, less an unfinished line.
@@ -28,20 +29,20 @@ pub(crate) struct Block {
 }
 
 /// Where some bytes are in a block.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Extent {
     start: u32,
     end: u32,
 }
 
 /// A line, or a window of a long one, as it is in its block.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Stretch {
     pub extent: Extent,
     /// How many lines of the block end before it.
     index: u32,
     continued: bool,
-    /// Whether it is a whole line, free of colour codes and carriage returns.
+    /// Whether it is a whole line, free of colour codes, carriage returns and zero bytes.
     pub is_clean: bool,
 }
 
@@ -94,32 +95,51 @@ impl Block {
         Extent { start, end: start.wrapping_add(part.len() as u32) }
     }
 
-    /// Replaces `stretches` with its own, and returns how many lines ended.
-    pub(crate) fn cut(&mut self, stretches: &mut Vec<Stretch>) -> u64 {
+    /// Replaces `stretches` with its own, and returns how many lines ended. Refuses a block whose lines
+    /// are so short that a list of them would be many times its size.
+    pub(crate) fn cut(&mut self, stretches: &mut Vec<Stretch>) -> Option<u64> {
         stretches.clear();
+        let mut room = std::mem::take(&mut self.controls);
+        let found = controls::find(&self.bytes[self.start..self.end], MAX_CONTROLS, &mut room);
+        let ended = found.map(|found| self.cut_at(found.iter().copied(), |stretch| stretches.push(stretch)));
+        self.controls = room;
+        ended
+    }
+
+    /// Cuts any block, slowly, and keeps nothing.
+    pub(crate) fn for_each_stretch(&self, visit: impl FnMut(Stretch)) -> u64 {
+        self.cut_at(controls::each(&self.bytes[self.start..self.end]), visit)
+    }
+
+    #[inline(always)]
+    fn cut_at(&self, controls: impl Iterator<Item = u32>, mut visit: impl FnMut(Stretch)) -> u64 {
         let (bytes, base) = (&self.bytes[..self.end], self.start as u32);
         let (mut start, mut index, mut continued, mut is_clean) = (base, 0, self.continued, !self.continued);
-        for at in controls::find(&bytes[self.start..], &mut self.controls).iter().map(|at| base + at) {
+        for at in controls.map(|at| base + at) {
             match bytes[at as usize] {
                 b'\n' => {
                     if (at - start) as usize >= WINDOW {
                         (start, continued) =
-                            cut_windows(&bytes[..at as usize], start, continued, index, stretches);
+                            cut_windows(&bytes[..at as usize], start, continued, index, &mut visit);
                         is_clean = false;
                     }
                     let end = at - u32::from(at > start && bytes[at as usize - 1] == b'\r');
-                    stretches.push(Stretch { extent: Extent { start, end }, index, continued, is_clean });
+                    visit(Stretch { extent: Extent { start, end }, index, continued, is_clean });
                     (start, index, continued, is_clean) = (at + 1, index + 1, false, true);
                 }
                 b'\r' if bytes.get(at as usize + 1) == Some(&b'\n') => {}
-                b'\r' | ESC => is_clean = false,
+                b'\r' | ESC | 0 => is_clean = false,
                 _ => {}
             }
         }
-        (start, continued) = cut_windows(bytes, start, continued, index, stretches);
+        (start, continued) = cut_windows(bytes, start, continued, index, &mut visit);
         if self.is_last {
-            let extent = Extent { start, end: self.end as u32 };
-            stretches.push(Stretch { extent, index, continued, is_clean: false });
+            visit(Stretch {
+                extent: Extent { start, end: self.end as u32 },
+                index,
+                continued,
+                is_clean: false,
+            });
         }
         index.into()
     }
@@ -129,8 +149,7 @@ impl Block {
         let newline = memrchr(b'\n', &self.bytes[self.start..self.end]);
         let (start, continued) =
             newline.map_or((self.start, self.continued), |at| (self.start + at + 1, false));
-        let (stop, continued) =
-            cut_windows(&self.bytes[..self.end], start as u32, continued, 0, &mut Vec::new());
+        let (stop, continued) = cut_windows(&self.bytes[..self.end], start as u32, continued, 0, &mut drop);
         (stop as usize, continued)
     }
 
@@ -178,13 +197,13 @@ fn cut_windows(
     mut start: u32,
     mut continued: bool,
     index: u32,
-    stretches: &mut Vec<Stretch>,
+    visit: &mut impl FnMut(Stretch),
 ) -> (u32, bool) {
     while let Some(window) = bytes[start as usize..].get(..WINDOW) {
         // A long stretch with only carriage returns is cut at one of them.
         let (length, step) = memrchr(b'\r', window).map_or((WINDOW, WINDOW - OVERLAP), |at| (at, at + 1));
         let extent = Extent { start, end: start + length as u32 };
-        stretches.push(Stretch { extent, index, continued, is_clean: false });
+        visit(Stretch { extent, index, continued, is_clean: false });
         (start, continued) = (start + step as u32, length == WINDOW);
     }
     (start, continued)
