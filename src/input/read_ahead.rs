@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
 
-use crate::text::ALIGNMENT;
+use crate::text::{ALIGNMENT, padding};
 
 const BLOCK: usize = 256 << 10;
 const BLOCKS_AHEAD: usize = 8;
@@ -17,7 +17,7 @@ pub(super) fn read_ahead(mut reader: impl Read + Send, consume: impl FnOnce(&mut
             loop {
                 let mut block = empty.try_recv().unwrap_or_default();
                 block.resize(ALIGNMENT + BLOCK, 0);
-                let start = block.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+                let start = padding(&block);
                 let (filled, fault) = fill(&mut reader, &mut block[start..start + BLOCK]);
                 block.truncate(start + filled);
                 if send_full.send(Ok((block, start))).is_err() || filled < BLOCK {

@@ -7,8 +7,8 @@ use crate::text::{self, Entry, Level};
 pub(super) enum Suspicion {
     No,
     Yes,
-    /// The line has no level, so only its words can tell.
-    IfWorded,
+    /// Its level tells, or its words if it has none.
+    IfError,
 }
 
 impl Suspicion {
@@ -31,16 +31,15 @@ impl Judge {
     #[inline(always)]
     pub(super) fn judge(&mut self, component: Component, entry: &Entry<'_>) -> (Level, Suspicion) {
         let Entry { level, message, .. } = *entry;
-        let is_error = |level| Suspicion::from(component.is_evidence() && level >= Level::Error);
         if level != Level::Unknown {
             self.in_dump = false;
             // The lines of the value say more than this one.
             self.multi_line = text::opens_value(message).then_some(level);
-            return (level, if self.multi_line.is_some() { Suspicion::No } else { is_error(level) });
+            return (level, if self.multi_line.is_some() { Suspicion::No } else { Suspicion::IfError });
         }
         if let Some(level) = self.multi_line.take() {
             self.in_dump = true;
-            return (level, is_error(level));
+            return (level, Suspicion::IfError);
         }
         self.in_dump |= message.starts_with(b"goroutine ") || message == b"Usage:";
         // Some programs give their reason after the usage text.
@@ -55,7 +54,7 @@ impl Judge {
             _ if is_reason() => Suspicion::Yes,
             // In mixed output, another program's lines may follow a dump.
             _ if self.in_dump && component != Component::Output => Suspicion::No,
-            _ => Suspicion::IfWorded,
+            _ => Suspicion::IfError,
         };
         (level, suspicion)
     }

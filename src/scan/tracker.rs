@@ -129,7 +129,7 @@ impl Tracker {
                 self.events.push(slot.hit as usize);
             }
         }
-        if suspicion == Suspicion::Yes || (suspicion == Suspicion::IfWorded && outcome.is_error) {
+        if suspicion == Suspicion::Yes || (suspicion == Suspicion::IfError && outcome.is_error) {
             self.track.last_error = line.number;
             if !outcome.is_accounted {
                 let fingerprint =

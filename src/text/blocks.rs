@@ -12,6 +12,11 @@ const MAX_REST: usize = HISTORY + WINDOW;
 /// the kernel's copy is five times slower on some processors.
 pub(crate) const ALIGNMENT: usize = 64;
 
+/// How many bytes of `buffer` precede its first aligned one.
+pub(crate) fn padding(buffer: &[u8]) -> usize {
+    buffer.as_ptr().addr().wrapping_neg() % ALIGNMENT
+}
+
 /// A fault in the reader is the end of the stream.
 pub(crate) struct Blocks<'a> {
     reader: &'a mut dyn Read,
@@ -35,7 +40,7 @@ impl<'a> Blocks<'a> {
             // Fresh zeros cost nothing until they are overwritten, and most files are small.
             block.bytes = vec![0; MAX_REST + ALIGNMENT + SIZE];
         }
-        let fresh = MAX_REST + block.bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+        let fresh = MAX_REST + padding(&block.bytes);
         (block.history, block.end) = (fresh - rest.bytes.len(), fresh);
         (block.start, block.continued) = (block.history + rest.start, rest.continued);
         block.bytes[block.history..fresh].copy_from_slice(&rest.bytes);

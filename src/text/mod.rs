@@ -14,7 +14,7 @@ mod paste;
 mod time;
 mod wrapper;
 
-pub(crate) use self::blocks::{ALIGNMENT, Blocks};
+pub(crate) use self::blocks::{ALIGNMENT, Blocks, padding};
 pub(crate) use self::clean::{excerpt, strip_escapes, unescape};
 pub(crate) use self::decode::{decode, is_binary};
 pub(crate) use self::entry::{Entry, Origin, Prefix, cri_payload};
