@@ -7,6 +7,7 @@ use super::catalog::{Catalog, File, KnownPod};
 use super::mentions::Mentions;
 use super::range::Range;
 use super::select::Candidate;
+use crate::record::PodName;
 use crate::text::{self, Level};
 use crate::{Error, Input};
 
@@ -85,17 +86,23 @@ impl<'q> Filter<'q> {
         self.query.level.is_none_or(|least| level >= least)
     }
 
+    /// Whether a line is in the log of the wanted namespace and pod, or mentions them. `pod` is whose log it is in.
+    #[inline]
+    pub(super) fn admits_subject(&self, pod: Option<&PodName>, text: &[u8]) -> bool {
+        let is_of_namespace = || pod.is_some_and(|pod| pod.namespace == self.query.namespace);
+        let is_of_pod =
+            || pod.zip(self.query.pod.as_deref()).is_some_and(|(pod, start)| pod.name.starts_with(start));
+        self.namespace.as_ref().is_none_or(|mentions| is_of_namespace() || mentions.are_in(text))
+            && self.pod.as_ref().is_none_or(|mentions| is_of_pod() || mentions.are_in(text))
+    }
+
     pub(super) fn passes(&self, line: &Candidate<'_>, scratch: &mut Scratch) -> bool {
         let query = self.query;
-        let is_of_namespace = || line.pod.is_some_and(|pod| pod.namespace == query.namespace);
-        let is_of_pod =
-            || line.pod.zip(query.pod.as_deref()).is_some_and(|(pod, start)| pod.name.starts_with(start));
         self.ranges.iter().all(|range| range.holds(line))
             && self.admits_level(line.level)
             && query.node.as_ref().is_none_or(|node| line.node == Some(node.as_bytes()))
             && query.component.as_ref().is_none_or(|name| name == line.component.name())
-            && self.namespace.as_ref().is_none_or(|mentions| is_of_namespace() || mentions.are_in(line.text))
-            && self.pod.as_ref().is_none_or(|mentions| is_of_pod() || mentions.are_in(line.text))
+            && self.admits_subject(line.pod, line.text)
             // A report quotes a line with its escapes undone, and people search for what they see there.
             && scratch.grep.as_ref().is_none_or(|regex| {
                 regex.is_match(line.text)

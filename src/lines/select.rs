@@ -147,8 +147,12 @@ pub(super) fn read(
 impl Sink for Selector<'_> {
     #[inline]
     fn skips(&mut self, level: Level, message: &[u8]) -> bool {
-        let skips =
-            level != Level::Unknown && !self.filter.admits_level(level) && !message.ends_with(b"-----");
+        // A sieve wants the lines about other pods too.
+        let is_wanted = || {
+            self.filter.admits_level(level)
+                && (self.sieve.is_some() || self.filter.admits_subject(self.file.pod.as_ref(), message))
+        };
+        let skips = level != Level::Unknown && !is_wanted() && !message.ends_with(b"-----");
         if skips {
             self.context.level = level;
         }
