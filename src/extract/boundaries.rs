@@ -7,7 +7,8 @@
 //! e2e (v1.30)⇥Create cluster⇥2026-01-01T10:00:00Z Creating cluster "kind" ...
 //! ```
 
-use crate::record::{Record, Sink};
+use super::Quiet;
+use crate::record::Record;
 
 /// A file with more is no log of a few jobs, nor a bug report. The last one is always kept.
 const MAX_BOUNDARIES: usize = 4096;
@@ -26,6 +27,7 @@ impl Boundaries {
         self.lines.get(self.lines.partition_point(|&line| line <= from)).is_some_and(|&line| line <= to)
     }
 
+    #[inline(always)]
     fn is_new_job(&mut self, prefix: &[u8]) -> bool {
         // Most prefixes are a time and nothing more.
         if prefix.len() <= "2026-01-01T10:00:00.1234567Z ".len() && prefix.first() == Some(&b'2') {
@@ -38,10 +40,9 @@ impl Boundaries {
         }
         is_new
     }
-}
 
-impl Sink for Boundaries {
-    fn record(&mut self, record: &Record<'_>) {
+    #[inline]
+    pub(super) fn record(&mut self, record: &Record<'_>) {
         let message = record.message;
         // A bug report puts what happened and what was expected in separate blocks, under separate
         // headings. GitHub's runner and GitLab's open each job's log with their version.
@@ -50,9 +51,20 @@ impl Sink for Boundaries {
             || message.starts_with(b"Current runner version: ")
             || message.starts_with(b"Running with gitlab-runner ");
         if self.is_new_job(record.prefix) || is_boundary {
-            self.lines.truncate(MAX_BOUNDARIES - 1);
-            self.lines.push(record.line);
+            self.add(record.line);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn quiet(&mut self, line: &Quiet<'_>) {
+        if self.is_new_job(line.prefix) {
+            self.add(line.number);
+        }
+    }
+
+    fn add(&mut self, line: u64) {
+        self.lines.truncate(MAX_BOUNDARIES - 1);
+        self.lines.push(line);
     }
 }
 

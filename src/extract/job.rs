@@ -1,11 +1,11 @@
 //! Hands each line of a job's log to the readers of tests and of steps, and reconciles what they find.
 
-use super::frameworks;
 use super::output::Line;
 use super::steps::{self, Frame};
+use super::{Cues, Quiet, frameworks};
 use crate::model::step::{JobOutcome, Steps};
 use crate::model::test::{TestOutcome, TestRun};
-use crate::record::{Record, Sink};
+use crate::record::Record;
 
 #[derive(Default)]
 pub(super) struct Reader {
@@ -16,21 +16,22 @@ pub(super) struct Reader {
     has_narrow_gap: bool,
 }
 
-impl Sink for Reader {
-    fn record(&mut self, record: &Record<'_>) {
+impl Reader {
+    #[inline]
+    pub(super) fn record(&mut self, record: &Record<'_>, text: &str, cues: Cues) {
         if record.continued {
             return;
         }
-        let text = crate::text::lossy(record.text);
         let previous = std::mem::replace(&mut self.previous, record.line);
         let line = Line {
             number: record.line,
             previous,
             time: record.time,
             prefix: record.prefix,
+            cues,
             ..Line::default()
         };
-        let text = past_clock(&text, &mut self.has_narrow_gap);
+        let text = past_clock(text, &mut self.has_narrow_gap);
         let unmarked = frameworks::unmarked(text);
         let line = line.with(unmarked.unwrap_or(text));
         match self.steps.frame(&line) {
@@ -39,18 +40,30 @@ impl Sink for Reader {
                 self.tests.close();
                 self.tests.take_verdict();
             }
-            Frame::Output => {
-                let is_tests = self.tests.line(&line);
-                if let Some(has_passed) = self.tests.take_verdict() {
-                    self.steps.verdict(has_passed);
-                }
-                self.steps.output(&line, is_tests || frameworks::is_annotation(line.body));
-            }
+            Frame::Output => self.output(&line),
         }
     }
-}
 
-impl Reader {
+    pub(super) fn is_at_rest(&self) -> bool {
+        self.steps.is_at_rest()
+    }
+
+    #[inline(always)]
+    pub(super) fn quiet(&mut self, &Quiet { number, time, prefix, text, cues, .. }: &Quiet<'_>) {
+        let previous = std::mem::replace(&mut self.previous, number);
+        self.output(&Line { number, previous, time, prefix, cues, ..Line::default() }.with(text));
+    }
+
+    /// Takes a line that is not the CI system's own.
+    #[inline(always)]
+    fn output(&mut self, line: &Line<'_>) {
+        let is_tests = self.tests.line(line);
+        if let Some(has_passed) = self.tests.take_verdict() {
+            self.steps.verdict(has_passed);
+        }
+        self.steps.output(line, is_tests || frameworks::is_annotation(line.body));
+    }
+
     pub(super) fn finish(self) -> (TestRun, Steps) {
         let has_gone_on = self.steps.has_worked_since_tests();
         let (mut tests, mut steps) = (self.tests.finish(), self.steps.finish());

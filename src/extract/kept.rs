@@ -14,9 +14,8 @@ const MAX_BYTES: usize = 12 << 10;
 pub(super) struct Kept<const FIRST: usize, const LAST: usize> {
     text: String,
     lines: Vec<Place>,
-    /// `lines[..first]` are the first lines, and `lines[oldest..]` the last ones.
+    /// `lines[..first]` are the first lines.
     first: usize,
-    oldest: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -39,20 +38,13 @@ impl<const FIRST: usize, const LAST: usize> Kept<FIRST, LAST> {
             return;
         }
         if self.lines.is_empty() {
-            self.text.reserve(2048);
-            self.lines.reserve(16);
+            self.text.reserve(80 * LAST);
+            self.lines.reserve(LAST / 2);
         }
-        if self.lines.len() == self.first && self.first < FIRST && self.text.len() < MAX_BYTES {
-            (self.first, self.oldest) = (self.first + 1, self.first + 1);
-        } else {
-            while self.lines.len() - self.oldest >= LAST
-                || self.text.len() - self.start(self.oldest) > MAX_BYTES
-            {
-                self.oldest += 1;
-            }
-            if self.oldest - self.first > 4 * LAST || self.text.len() > 6 * MAX_BYTES {
-                self.clear_out();
-            }
+        if self.first < FIRST && self.lines.len() == self.first && self.text.len() < MAX_BYTES {
+            self.first += 1;
+        } else if self.lines.len() > FIRST + 5 * LAST || self.text.len() > 6 * MAX_BYTES {
+            self.clear_out();
         }
         self.lines.push(Place { number: line.number, time: line.time, start: self.text.len() });
         clip(line.text, &mut self.text);
@@ -62,14 +54,21 @@ impl<const FIRST: usize, const LAST: usize> Kept<FIRST, LAST> {
         self.lines.get(index).map_or(self.text.len(), |line| line.start)
     }
 
+    /// The index of the oldest of the last lines. The newest does not count towards their bytes.
+    fn oldest(&self) -> usize {
+        let newest = self.lines.last().map_or(0, |line| line.start);
+        let small_enough = self.lines.partition_point(|line| newest - line.start > MAX_BYTES);
+        small_enough.max(self.first).max(self.lines.len().saturating_sub(LAST))
+    }
+
     /// Drops the lines between the first ones and the last ones.
     #[cold]
     fn clear_out(&mut self) {
-        let gone = self.start(self.first)..self.start(self.oldest);
-        self.lines.drain(self.first..self.oldest);
+        let oldest = self.oldest();
+        let gone = self.start(self.first)..self.start(oldest);
+        self.lines.drain(self.first..oldest);
         self.lines[self.first..].iter_mut().for_each(|line| line.start -= gone.len());
         self.text.drain(gone);
-        self.oldest = self.first;
     }
 
     /// Forgets the latest line.
@@ -77,11 +76,10 @@ impl<const FIRST: usize, const LAST: usize> Kept<FIRST, LAST> {
         self.clear_out();
         self.text.truncate(self.lines.pop().map_or(0, |line| line.start));
         self.first = self.first.min(self.lines.len());
-        self.oldest = self.first;
     }
 
     pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = Line<'_>> {
-        (0..self.first).chain(self.oldest..self.lines.len()).map(|index| {
+        (0..self.first).chain(self.oldest()..self.lines.len()).map(|index| {
             let Place { number, time, start } = self.lines[index];
             Line { time, ..Line::at(number, &self.text[start..self.start(index + 1)]) }
         })
@@ -115,6 +113,16 @@ mod tests {
             // The line that was forgotten has taken the place of one.
             let expected = (1..=count).filter(|&number| number <= 2 || number + 2 > count);
             assert_eq!(found, expected.map(|number| (number, text(number))).collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn of_long_lines_fewer_are_kept() {
+        let (mut kept, text) = (Output::default(), "x".repeat(1024));
+        for number in 1..=200 {
+            kept.push(&Line::at(number, &text));
+            // Twelve fill the room, and the newest is kept whatever its length.
+            assert!(kept.iter().map(|line| line.number).eq(number.saturating_sub(12).max(1)..=number));
         }
     }
 }

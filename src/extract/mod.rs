@@ -4,6 +4,7 @@
 //! that sees every line of a loose file, and keeps what it recognises.
 
 mod boundaries;
+mod cues;
 pub(crate) mod frameworks;
 pub(crate) mod inspect;
 mod job;
@@ -16,9 +17,11 @@ mod steps;
 pub(crate) mod trace;
 
 use self::boundaries::Boundaries;
+pub(crate) use self::cues::{CueSearch, Cues};
 use crate::model::step::Steps;
 use crate::model::test::TestRun;
-use crate::record::{Record, Sink};
+use crate::record::Record;
+use crate::text::Time;
 
 /// All readers, for one loose file. They do not see lines with a journal's prefix.
 #[derive(Default)]
@@ -40,18 +43,48 @@ pub(crate) struct Extracted {
     pub steps: Steps,
 }
 
-impl Sink for Readers {
-    fn record(&mut self, record: &Record<'_>) {
-        self.boundaries.record(record);
-        self.kubectl.record(record);
-        self.job.record(record);
-    }
+/// A klog line that can start nothing in any reader, as [`Cues::is_quiet`] tells. Its fields are a record's.
+#[derive(Clone, Copy)]
+pub(crate) struct Quiet<'a> {
+    pub number: u64,
+    pub time: Option<Time>,
+    pub prefix: &'a [u8],
+    pub text: &'a str,
+    pub message: &'a [u8],
+    pub cues: Cues,
 }
 
 impl Readers {
+    #[inline(never)]
+    pub(crate) fn record(&mut self, record: &Record<'_>) {
+        self.prepared(record, &crate::text::lossy(record.text), Cues::default());
+    }
+
+    /// As [`Self::record`], for a caller that has decoded the record's text and found its cues.
+    #[inline(always)]
+    pub(crate) fn prepared(&mut self, record: &Record<'_>, text: &str, cues: Cues) {
+        self.boundaries.record(record);
+        self.kubectl.record(record, cues);
+        self.job.record(record, text, cues);
+    }
+
+    /// Whether no table, document or step's heading is open. Quiet lines leave that so.
+    #[inline]
+    pub(crate) fn is_at_rest(&self) -> bool {
+        self.kubectl.is_at_rest() && self.job.is_at_rest()
+    }
+
+    /// As [`Self::record`], while the readers are at rest.
+    #[inline(always)]
+    pub(crate) fn quiet(&mut self, line: Quiet<'_>) {
+        self.boundaries.quiet(&line);
+        self.kubectl.quiet(&line);
+        self.job.quiet(&line);
+    }
+
     /// Takes a line that another carried, as those of `go test -json` do.
     pub(crate) fn carried(&mut self, record: &Record<'_>) {
-        self.kubectl.record(record);
+        self.kubectl.record(record, Cues::default());
     }
 
     pub(crate) fn finish(self) -> Extracted {

@@ -1,5 +1,6 @@
 //! A line of a job's output as the readers of tests and steps see it.
 
+use super::Cues;
 use crate::model::test::{Clock, OutputLine};
 use crate::text::{Entry, Time};
 
@@ -21,6 +22,7 @@ pub(super) struct Line<'a> {
     pub prefix: &'a [u8],
     /// Whether `time` is the framework's own, as in `go test -json`.
     pub is_exact: bool,
+    pub cues: Cues,
 }
 
 impl<'a> Line<'a> {
@@ -55,7 +57,11 @@ impl<'a> Line<'a> {
             return self.time.map(|time| (time, Clock::Zoned));
         }
         let prefix = Some(self.prefix).filter(|prefix| !prefix.is_empty())?;
-        Entry::parse(prefix).time.map(|time| (time, Clock::Prefix))
+        let time = match Time::rfc3339(prefix) {
+            Some((time, b" ")) => Some(time),
+            _ => Entry::parse(prefix).time,
+        };
+        time.map(|time| (time, Clock::Prefix))
     }
 
     pub(super) fn to_output(self) -> OutputLine {
@@ -67,11 +73,13 @@ impl<'a> Line<'a> {
 
 /// Adds a line to `out`. It keeps both ends of a long line, since a wrapped error ends with its cause. It cuts at spaces
 /// only, so that redaction sees no half of a secret.
-#[inline]
+#[inline(always)]
 pub(super) fn clip(text: &str, out: &mut String) {
-    if text.len() <= MAX_LINE {
-        return out.push_str(text);
-    }
+    if text.len() <= MAX_LINE { out.push_str(text) } else { add_ends(text, out) }
+}
+
+#[cold]
+fn add_ends(text: &str, out: &mut String) {
     let head = &text[..text.floor_char_boundary(MAX_LINE / 2)];
     let tail = &text[text.ceil_char_boundary(text.len() - MAX_LINE / 2)..];
     out.push_str(head.rsplit_once(' ').map_or("", |(words, _)| words));

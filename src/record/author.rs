@@ -47,6 +47,12 @@ impl Authors {
         self.has_dumped_logs
     }
 
+    /// Whether the last line was outside any pod's log and any quotation.
+    #[inline]
+    pub(super) fn is_at_rest(&self) -> bool {
+        self.pod.is_none() && self.quotations.is_at_rest()
+    }
+
     /// The author of the last line.
     pub(super) fn last(&self) -> Author<'static> {
         Author { host: None, component: self.last }
@@ -139,6 +145,7 @@ mod tests {
             ),
             ("commit 1a2b3c4d5e\nAuthor: A\n\n    Fix it\nit failed\n    again", "ssssoo"),
             ("1a2b3c4d5e6f   kindest/node   Exited\n20260102 it failed\n[  7 1234567] it failed", "ooo"),
+            ("make\nI0102 03:04:05.678901       7 effaced.go:1] it failed", "oo"),
             ("# it failed once\n# ERROR: it failed\n+ make\nit failed", "soso"),
             ("1..2\nnot ok 1 it\n# it failed", "ooo"),
             ("#!/bin/sh\necho it failed\nERROR: it failed", "sso"),

@@ -29,6 +29,13 @@ impl Parser {
         self.pieces.iter().all(Vec::is_empty)
     }
 
+    /// Whether a bare line that has a level, and is no heading of a pod's log, would be the file's own and change
+    /// nothing here. A caller may leave such a line out.
+    #[inline]
+    pub(crate) fn is_at_rest(&self) -> bool {
+        self.authors.is_at_rest()
+    }
+
     /// Whether the file has held the logs of pods under the headings of `kubectl cluster-info dump`.
     pub(crate) fn has_dumped_logs(&self) -> bool {
         self.authors.has_dumped_logs()
@@ -67,18 +74,24 @@ impl Parser {
             for text in output.split_terminator(['\n', '\r']).map(str::as_bytes) {
                 let inner = Entry::parse(text);
                 let inner = Entry { time: inner.time.or(entry.time), ..inner };
-                self.give_as(line, &inner, Form::Carried, (&[], text::as_printed(text)), sink);
+                sink.record(&self.record(line, &inner, Form::Carried, (&[], text::as_printed(text))));
             }
         } else {
             self.give(line, &entry, Form::Plain, sink);
         }
     }
 
-    /// As [`Self::parsed_line`], between lines, for one that is known to be whole and to carry no others.
-    #[inline]
-    pub(crate) fn plain_line(&mut self, line: &Line<'_>, entry: &Entry<'_>, sink: &mut impl Sink) {
+    /// The record of a line that is known to be whole, to carry no others and to have no journal's prefix.
+    /// It must come between lines. Its first `prefix` bytes are those that [`text::as_printed`] takes off.
+    #[inline(always)]
+    pub(crate) fn bare_line<'r>(
+        &'r mut self,
+        line: &'r Line<'_>,
+        entry: &Entry<'r>,
+        prefix: usize,
+    ) -> Record<'r> {
         self.last_line = line.number;
-        self.give(line, entry, Form::Plain, sink);
+        self.record(line, entry, Form::Plain, line.text.split_at(prefix))
     }
 
     fn join(&mut self, line: &Line<'_>, entry: Entry<'_>, sink: &mut impl Sink) {
@@ -104,23 +117,22 @@ impl Parser {
             (_, Origin::Journal { .. }) => (&[][..], entry.message),
             _ => line.text.split_at(line.text.len() - text::as_printed(line.text).len()),
         };
-        self.give_as(line, entry, form, printed, sink);
+        sink.record(&self.record(line, entry, form, printed));
     }
 
-    #[inline]
-    fn give_as(
-        &mut self,
-        line: &Line<'_>,
-        entry: &Entry<'_>,
+    #[inline(always)]
+    fn record<'r>(
+        &'r mut self,
+        line: &'r Line<'_>,
+        entry: &Entry<'r>,
         form: Form,
-        (prefix, text): (&[u8], &[u8]),
-        sink: &mut impl Sink,
-    ) {
+        (prefix, text): (&'r [u8], &'r [u8]),
+    ) -> Record<'r> {
         let author = match line.continued || (form == Form::Carrier && !self.layout.mixed) {
             true => self.authors.last(),
             false => self.authors.next(entry, text),
         };
-        sink.record(&Record {
+        Record {
             line: line.number,
             time: entry.time,
             host: author.host,
@@ -134,7 +146,7 @@ impl Parser {
             continued: line.continued,
             form,
             raw: line,
-        });
+        }
     }
 
     /// Gives what is left: a container may die in mid-line.

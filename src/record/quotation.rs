@@ -33,8 +33,18 @@ impl Quotations {
         matches!(self.passage, Passage::EchoedScript | Passage::ScriptFile)
     }
 
+    /// Whether the file has begun, and no quotation is under way.
+    #[inline]
+    pub(super) fn is_at_rest(&self) -> bool {
+        self.has_begun && self.passage == Passage::Output
+    }
+
     /// Whether a person wrote the line, and not a program that ran.
     pub(super) fn is_quotation(&mut self, entry: &Entry<'_>, text: &[u8]) -> bool {
+        // No command, comment or title opens with a level.
+        if entry.level != Level::Unknown && self.is_at_rest() {
+            return false;
+        }
         let message = entry.message;
         let is_first = !std::mem::replace(&mut self.has_begun, true);
         self.passage = match self.passage {

@@ -6,6 +6,7 @@ use std::num::NonZeroU64;
 use foldhash::fast::{FixedState, RandomState};
 
 use crate::component::Component;
+use crate::extract::{CueSearch, Cues};
 use crate::signature::{Database, Pattern, Role, Shows};
 use crate::text::{self, Level};
 
@@ -68,6 +69,8 @@ pub(super) struct Key(u64);
 /// Its answers depend on nothing that it has seen, so any thread's will do for any line.
 pub(super) struct Matcher<'a> {
     pub database: &'a Database,
+    /// It looks for the tiny anchors too, so that a line is searched once for both.
+    pub cue_search: CueSearch,
     hasher: RandomState,
     /// Each in the one place that its key has.
     memos: Vec<Outcome>,
@@ -85,6 +88,7 @@ impl<'a> Matcher<'a> {
     pub(super) fn new(database: &'a Database) -> Self {
         Self {
             database,
+            cue_search: CueSearch::new(database.anchors.tiny()),
             hasher: RandomState::default(),
             memos: vec![Default::default(); FEWEST_MEMOS],
             misses: 0,
@@ -128,7 +132,8 @@ impl<'a> Matcher<'a> {
             // A key's place in the larger table is its old one, or that in the new half.
             self.memos.extend_from_within(..);
         }
-        let (place, outcome) = (self.place(key), Outcome { key, ..self.work_out(message, component, level) });
+        let (place, outcome) =
+            (self.place(key), Outcome { key, ..self.work_out(message, Cues::default(), component, level) });
         if outcome.matches().is_some() {
             self.memos[place] = outcome;
         }
@@ -142,16 +147,27 @@ impl<'a> Matcher<'a> {
     }
 
     /// The outcome, with no look at the memos.
-    #[inline(never)]
-    pub(super) fn work_out(&mut self, message: &[u8], component: Component, level: Level) -> Outcome {
-        let patterns = &self.database.patterns;
+    #[inline(always)]
+    pub(super) fn work_out(
+        &mut self,
+        message: &[u8],
+        cues: Cues,
+        component: Component,
+        level: Level,
+    ) -> Outcome {
         self.matches.clear();
-        self.database.anchors.find(message, component, &mut self.anchored);
+        self.database.anchors.find_knowing(message, cues.lacks_output, component, &mut self.anchored);
         // Most messages are of this kind.
         if self.anchored.is_empty() && matches!(level, Level::Info | Level::Warning) {
             let (is_accounted, is_routine) = (component == Component::Workload, !text::opens_value(message));
             return Outcome { level, is_accounted, is_routine, ..Outcome::default() };
         }
+        self.try_anchored(message, component, level)
+    }
+
+    #[inline(never)]
+    fn try_anchored(&mut self, message: &[u8], component: Component, level: Level) -> Outcome {
+        let patterns = &self.database.patterns;
         let (mut is_accounted, mut needs_line) = (false, false);
         let (mut text, mut scratch) = (message, Some(&mut self.unescaped));
         for &id in self.anchored.iter().filter(|&&id| patterns[id].admits(component, level)) {

@@ -5,8 +5,9 @@
 
 use super::matcher::{Key, Matcher, Outcome};
 use crate::component::Component;
+use crate::extract::{CueSearch, Cues};
 use crate::record::Layout;
-use crate::text::{Block, ByteRange, Entry, LastStamp, Level, LineSpan, Origin, Prefix, Time};
+use crate::text::{self, Block, ByteRange, Entry, LastStamp, Level, Line, LineSpan, Origin, Prefix, Time};
 
 /// After a block in which few messages were repeats, so many do without the memos.
 const BLOCKS_WITHOUT_MEMOS: u32 = 15;
@@ -45,6 +46,27 @@ pub(super) struct LineSource {
 pub(super) struct Message {
     pub range: ByteRange,
     level: Level,
+    /// The rest is only for a bare line of a loose file. This is the length of its CI system's prefix.
+    pub prefix: u16,
+    pub cues: Cues,
+    /// Whether it is a klog line below the level of an error, in which no reader can find anything to start.
+    pub is_quiet: bool,
+}
+
+impl Message {
+    /// That of a bare line of a loose file, after a CI system's prefix of this length.
+    #[inline(always)]
+    fn bare(
+        block: &Block,
+        prefix: usize,
+        (level, message): (Level, &[u8]),
+        cues: Cues,
+        is_klog: bool,
+    ) -> Self {
+        let is_quiet = is_klog && matches!(level, Level::Info | Level::Warning) && cues.is_quiet(message);
+        // A whole line is shorter than a window.
+        Self { range: block.range_of(message), level, prefix: prefix as u16, cues, is_quiet }
+    }
 }
 
 impl ParsedBlock {
@@ -52,7 +74,7 @@ impl ParsedBlock {
     pub(super) fn fill(&mut self, layout: Layout, matcher: &mut Matcher<'_>) {
         self.lines = self.block.cut(&mut self.spans);
         self.block.uncolour(&mut self.spans);
-        self.parse(layout);
+        self.parse(layout, &matcher.cue_search);
         match matcher.blocks_without_memos.checked_sub(1) {
             Some(left) => {
                 matcher.blocks_without_memos = left;
@@ -68,8 +90,15 @@ impl ParsedBlock {
         }
     }
 
+    /// A row of a burst that has this `time`. `first` is the number of the block's first line.
+    #[inline(always)]
+    pub(super) fn row(&self, row: usize, first: u64, time: Option<Time>) -> (Line<'_>, Entry<'_>) {
+        let Message { range, level, .. } = self.messages[row];
+        (self.block.line(self.spans[row], first), Entry { time, level, ..Entry::bare(self.block.at(range)) })
+    }
+
     #[inline(never)]
-    fn parse(&mut self, layout: Layout) {
+    fn parse(&mut self, layout: Layout, search: &CueSearch) {
         let Self { block, bursts, spans, messages, .. } = self;
         bursts.clear();
         messages.clear();
@@ -82,10 +111,23 @@ impl ParsedBlock {
                     None
                 }
                 Some((source, entry, prefix)) => {
-                    let message = |(level, text)| Message { range: block.range_of(text), level };
-                    messages.push(message((entry.level, entry.message)));
-                    let plain = spans[start + 1..].iter().take_while(|span| span.is_clean);
-                    messages.extend(plain.map_while(|span| prefix.read(block.at(span.range))).map(message));
+                    let later = spans[start + 1..].iter().take_while(|span| span.is_clean);
+                    let (first, later) =
+                        ((entry.level, entry.message), later.map(|span| block.at(span.range)));
+                    if layout.mixed && entry.origin == Origin::Unknown {
+                        messages.push(read_bare(block, search, block.at(span.range), first));
+                        messages.extend(
+                            later.map_while(|line| read_logged(block, search, line, source.time, &mut stamp)),
+                        );
+                    } else {
+                        let message = |(level, text)| Message {
+                            range: block.range_of(text),
+                            level,
+                            ..Message::default()
+                        };
+                        messages.push(message(first));
+                        messages.extend(later.map_while(|line| prefix.read(line)).map(message));
+                    }
                     Some(source)
                 }
             };
@@ -123,7 +165,7 @@ impl ParsedBlock {
             let Some(LineSource { component, .. }) = burst.source else { continue };
             for row in burst.rows.clone() {
                 if keys[row] != outcomes[row].key {
-                    let Message { range, level } = messages[row];
+                    let Message { range, level, .. } = messages[row];
                     outcomes[row] = matcher.outcome(keys[row], block.at(range), component, level);
                 }
             }
@@ -134,8 +176,8 @@ impl ParsedBlock {
     fn work_out(&mut self, matcher: &mut Matcher<'_>) {
         self.outcomes.clear();
         for burst in &self.bursts {
-            let outcome = |&Message { range, level }| match burst.source {
-                Some(source) => matcher.work_out(self.block.at(range), source.component, level),
+            let outcome = |&Message { range, level, cues, .. }| match burst.source {
+                Some(source) => matcher.work_out(self.block.at(range), cues, source.component, level),
                 None => Outcome::default(),
             };
             self.outcomes.extend(self.messages[burst.rows.clone()].iter().map(outcome));
@@ -153,10 +195,34 @@ fn read<'b>(
 ) -> Option<(LineSource, Entry<'b>, Prefix<'b>)> {
     let (entry, prefix) = span.is_clean.then(|| Entry::parse_with_prefix(block.at(span.range), stamp))?;
     let (host, component) = layout.speaker(entry.origin)?;
-    let is_bare = layout.mixed && entry.origin == Origin::Unknown;
     let needs_context = entry.partial || layout.may_carry_lines(&entry);
     let source = LineSource { time: entry.time, host: host.map(|host| block.range_of(host)), component };
-    // Each bare line needs those checks, whatever its prefix.
-    let prefix = if is_bare { Prefix::default() } else { prefix };
     (!needs_context && !entry.message.is_empty()).then_some((source, entry, prefix))
+}
+
+/// Adds the cues to what [`read`] has found in a bare line of a loose file.
+#[inline(always)]
+fn read_bare(block: &Block, search: &CueSearch, line: &[u8], found: (Level, &[u8])) -> Message {
+    let printed = text::as_printed(line);
+    let body = printed.trim_ascii_start();
+    let logged = text::klog(body).map(|(_, logged)| logged);
+    let searched = logged.unwrap_or(body);
+    // The message may start before that, as it does under the name of a job that opens with a bracket.
+    let cues = if searched.as_ptr() <= found.1.as_ptr() { search.cues(searched) } else { Cues::default() };
+    Message::bare(block, line.len() - printed.len(), found, cues, logged.is_some())
+}
+
+/// Does the work of both for most lines of a long job's log: klog's, which the runner stamped in the second `time`.
+#[inline(always)]
+fn read_logged(
+    block: &Block,
+    search: &CueSearch,
+    line: &[u8],
+    time: Option<Time>,
+    stamp: &mut LastStamp,
+) -> Option<Message> {
+    let (_, printed) = stamp.read(line).filter(|(own, _)| Some(*own) == time)?;
+    let found = text::klog(printed.trim_ascii())?;
+    let cues = search.cues(found.1);
+    cues.lacks_output.then(|| Message::bare(block, line.len() - printed.len(), found, cues, true))
 }

@@ -1,22 +1,22 @@
 //! Sends the records of one file to its tracks and to the readers.
 //!
-//! [`Router::line`] is the plain way. For the rows of a parsed block there are two short cuts, which a
-//! test compares with it: a row's matches are worked out already, and rows that only need counting are
+//! [`Router::line`] is the plain way. For the rows of a parsed block there are short cuts, which tests
+//! compare with it: a row's matches and cues are worked out already, and rows that only need counting are
 //! counted together.
 
+mod bare;
 mod rejoined;
 
 use std::collections::VecDeque;
 
-use super::matcher::{Matcher, Outcome};
+use super::matcher::Matcher;
 use super::parsed::{LineSource, ParsedBlock};
 use super::sections::Sections;
 use super::{Mark, Section};
-use crate::component::Component;
 use crate::extract::{Extracted, Readers};
 use crate::record::{Author, Form, Layout, Parser, PodName, Record, Sink};
 use crate::signature::Database;
-use crate::text::{Entry, Line, Wrapped};
+use crate::text::{Line, Wrapped};
 
 /// What is known of a file's lines before the first is read.
 #[derive(Default)]
@@ -44,8 +44,6 @@ struct Targets<'t, 'a, 'm> {
     /// Only a loose file has them.
     readers: Option<&'t mut Readers>,
     matcher: &'t mut Matcher<'m>,
-    /// What the line's message matches, if it is this component's.
-    known: Option<(Component, &'t Outcome)>,
 }
 
 impl Sink for Targets<'_, '_, '_> {
@@ -61,9 +59,7 @@ impl Sink for Targets<'_, '_, '_> {
             let author = Author { host: record.host, component: record.component };
             self.sections.select(author, Mark { line: record.line, time: record.time });
         }
-        let known =
-            self.known.filter(|(component, _)| *component == record.component && record.form == Form::Plain);
-        self.sections.scan(record.raw, &record.entry(), known.map(|(_, outcome)| outcome), self.matcher);
+        self.sections.scan(record.raw, &record.entry(), None, self.matcher);
     }
 }
 
@@ -90,16 +86,9 @@ impl<'a> Router<'a> {
                     block.lines(parsed.spans[row], first, &mut scratch, |line| self.line(line, matcher));
                     continue;
                 };
-                let entry_at = |row: usize| {
-                    let (message, level) = (block.at(parsed.messages[row].range), parsed.outcomes[row].level);
-                    (block.line(parsed.spans[row], first), Entry { time, level, ..Entry::bare(message) })
-                };
-                // Whose a bare line of a loose file is depends on the lines before it, and the readers want it.
                 if self.layout.mixed && host.is_none() {
-                    let (line, entry) = entry_at(row);
-                    let (parser, mut targets) = self.split(matcher, Some((component, &parsed.outcomes[row])));
-                    parser.plain_line(&line, &entry, &mut targets);
-                    continue;
+                    self.bare_rows(parsed, row..rows.end, time, matcher);
+                    break;
                 }
                 let author = Author { host: host.map(|host| block.at(host)), component };
                 let tracker =
@@ -111,7 +100,7 @@ impl<'a> Router<'a> {
                     first,
                 );
                 if row < rows.end {
-                    let (line, entry) = entry_at(row);
+                    let (line, entry) = parsed.row(row, first, time);
                     self.sections.scan(&line, &entry, Some(&parsed.outcomes[row]), matcher);
                 }
                 rows.start = row + 1;
@@ -128,21 +117,17 @@ impl<'a> Router<'a> {
         if !line.continued {
             self.rejoined(line, matcher);
         }
-        let (parser, mut targets) = self.split(matcher, None);
+        let (parser, mut targets) = self.split(matcher);
         parser.line(line, &mut targets);
     }
 
-    fn split<'t, 'm>(
-        &'t mut self,
-        matcher: &'t mut Matcher<'m>,
-        known: Option<(Component, &'t Outcome)>,
-    ) -> (&'t mut Parser, Targets<'t, 'a, 'm>) {
+    fn split<'t, 'm>(&'t mut self, matcher: &'t mut Matcher<'m>) -> (&'t mut Parser, Targets<'t, 'a, 'm>) {
         let readers = self.layout.mixed.then_some(&mut self.readers);
-        (&mut self.parser, Targets { sections: &mut self.sections, readers, matcher, known })
+        (&mut self.parser, Targets { sections: &mut self.sections, readers, matcher })
     }
 
     pub(super) fn finish(mut self, matcher: &mut Matcher<'_>) -> (Vec<Section>, Extracted) {
-        let (parser, mut targets) = self.split(matcher, None);
+        let (parser, mut targets) = self.split(matcher);
         parser.finish(&mut targets);
         let extracted = Extracted { has_pod_logs: self.parser.has_dumped_logs(), ..self.readers.finish() };
         (self.sections.finish(), extracted)

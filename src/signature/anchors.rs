@@ -2,15 +2,15 @@
 //!
 //! The longer an anchor is, the fewer of a message's bytes need a look. So there are three searches, by length.
 
-use aho_corasick::{AhoCorasick, BuildError, Input};
 use foldhash::HashMapExt;
 
 use super::sampler::Sampler;
 use super::{Pattern, PatternId};
 use crate::component::Component;
+use crate::text::FewWords;
 
 type Long = Sampler<8, 8>;
-type Short = Sampler<4, 2>;
+type Short = Sampler<4, 3>;
 
 /// The length from which an anchor costs least to look for.
 pub(super) const LONG: usize = Long::SHORTEST;
@@ -19,7 +19,7 @@ pub(crate) struct Anchors {
     long: Long,
     short: Short,
     tiny: Vec<Anchor>,
-    tiny_searcher: AhoCorasick,
+    tiny_searcher: FewWords,
     /// The components on whose lines a short or a tiny anchor is looked for.
     short_components: u32,
     #[cfg(feature = "compare")]
@@ -36,34 +36,49 @@ pub(super) struct Anchor {
 }
 
 impl Anchors {
-    pub(super) fn new<'a>(
-        patterns: impl Iterator<Item = (PatternId, &'a Pattern)>,
-    ) -> Result<Self, BuildError> {
+    pub(super) fn new<'a>(patterns: impl Iterator<Item = (PatternId, &'a Pattern)>) -> Self {
         let patterns: Vec<_> = patterns.collect();
         #[cfg(feature = "compare")]
         let (automaton, patterns) = match super::compare::is_off("anchors") {
-            true => (Some(super::compare::Automaton::new(patterns)?), Vec::new()),
+            true => (Some(super::compare::Automaton::new(patterns)), Vec::new()),
             false => (None, patterns),
         };
         let mut long = distinct(&patterns);
         let mut short: Vec<_> = long.extract_if(.., |anchor| anchor.text.len() < LONG).collect();
         let short_components = short.iter().fold(0, |set, anchor| set | anchor.components);
         let tiny: Vec<_> = short.extract_if(.., |anchor| anchor.text.len() < Short::SHORTEST).collect();
-        let tiny_searcher = crate::text::searcher_of(tiny.iter().map(|anchor| &anchor.text))?;
-        Ok(Self {
-            long: Long::new(long),
-            short: Short::new(short),
+        let tiny_searcher = FewWords::new(&Vec::from_iter(tiny.iter().map(|anchor| &anchor.text)));
+        Self {
+            short: Short::new(short, &long),
+            long: Long::new(long, &[]),
             short_components,
             tiny,
             tiny_searcher,
             #[cfg(feature = "compare")]
             automaton,
-        })
+        }
     }
 
     /// Replaces `found` with the patterns, in order, whose anchor `message` holds. Those that do not
     /// apply to `component` may be left out.
     pub(crate) fn find(&self, message: &[u8], component: Component, found: &mut Vec<PatternId>) {
+        self.find_knowing(message, false, component, found);
+    }
+
+    /// The anchors that are too short to be sampled. A caller that searches a message for a few words of its own
+    /// can add these at no cost.
+    pub(crate) fn tiny(&self) -> impl Iterator<Item = &[u8]> {
+        self.tiny.iter().map(|anchor| &*anchor.text)
+    }
+
+    /// As [`Self::find`], for a caller that may know that the message holds none of [`Self::tiny`].
+    pub(crate) fn find_knowing(
+        &self,
+        message: &[u8],
+        lacks_tiny: bool,
+        component: Component,
+        found: &mut Vec<PatternId>,
+    ) {
         found.clear();
         #[cfg(feature = "compare")]
         if let Some(automaton) = &self.automaton {
@@ -77,7 +92,10 @@ impl Anchors {
         };
         self.long.find(message, component, &mut add);
         if self.short_components & component != 0 {
-            self.find_short(message, component, add);
+            self.find_short(message, component, &mut add);
+            if !lacks_tiny {
+                self.find_tiny(message, add);
+            }
         }
         if found.len() > 1 {
             found.sort_unstable();
@@ -86,13 +104,17 @@ impl Anchors {
     }
 
     #[inline(never)]
-    fn find_short(&self, message: &[u8], component: u32, mut visit: impl FnMut(&Anchor)) {
-        self.short.find(message, component, &mut visit);
+    fn find_short(&self, message: &[u8], component: u32, visit: impl FnMut(&Anchor)) {
+        self.short.find(message, component, visit);
+    }
+
+    #[inline(never)]
+    fn find_tiny(&self, message: &[u8], mut visit: impl FnMut(&Anchor)) {
         let mut from = 0;
-        while let Some(first) = self.tiny_searcher.find(Input::new(message).range(from..)) {
-            let rest = &message[first.start()..];
+        while let Some(first) = self.tiny_searcher.find(message, from) {
+            let rest = &message[first..];
             self.tiny.iter().filter(|anchor| rest.starts_with(&anchor.text)).for_each(&mut visit);
-            from = first.start() + 1;
+            from = first + 1;
         }
     }
 }
@@ -112,8 +134,8 @@ fn distinct(patterns: &[(PatternId, &Pattern)]) -> Vec<Anchor> {
     anchors
 }
 
-/// Any number of literals that are no pattern's, such as containers' ids. Each has 11 bytes at least.
-pub(crate) struct Literals(Vec<Sampler<8, 4>>);
+/// Any number of literals that are no pattern's, such as containers' ids. Each has 12 bytes at least.
+pub(crate) struct Literals(Vec<Sampler<8, 5>>);
 
 impl Literals {
     pub(crate) fn new(literals: impl Iterator<Item = String>) -> Self {
@@ -121,7 +143,7 @@ impl Literals {
             |text: String| Anchor { text: text.into_bytes().into(), components: 1, patterns: Vec::new() };
         let mut anchors = literals.map(anchor).peekable();
         let next = || anchors.peek().is_some().then(|| anchors.by_ref().take(u16::MAX.into()).collect());
-        Self(std::iter::from_fn(next).map(Sampler::new).collect())
+        Self(std::iter::from_fn(next).map(|some| Sampler::new(some, &[])).collect())
     }
 
     pub(crate) fn are_in(&self, text: &[u8]) -> bool {

@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, BuildError};
+use aho_corasick::AhoCorasick;
 
 use super::{Pattern, PatternId};
 
@@ -18,9 +18,10 @@ pub(super) fn is_off(search: &str) -> bool {
 pub(super) struct Automaton(AhoCorasick, Vec<PatternId>);
 
 impl Automaton {
-    pub(super) fn new(patterns: Vec<(PatternId, &Pattern)>) -> Result<Self, BuildError> {
-        let automaton = AhoCorasick::new(patterns.iter().map(|(_, pattern)| &pattern.definition.anchor))?;
-        Ok(Self(automaton, patterns.into_iter().map(|(id, _)| id).collect()))
+    pub(super) fn new(patterns: Vec<(PatternId, &Pattern)>) -> Self {
+        let automaton = AhoCorasick::new(patterns.iter().map(|(_, pattern)| &pattern.definition.anchor));
+        let automaton = automaton.expect("the benchmark's anchors fit in an automaton");
+        Self(automaton, patterns.into_iter().map(|(id, _)| id).collect())
     }
 
     pub(super) fn find(&self, message: &[u8], found: &mut Vec<PatternId>) {

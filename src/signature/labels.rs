@@ -35,16 +35,6 @@ fn after_last<'t>(label: &Finder<'_>, mut text: &'t [u8]) -> Option<&'t [u8]> {
     rest
 }
 
-/// Whether a byte can be part of a word. Most words are ids of 64 digits, for which a table is faster than tests.
-static IS_PART: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0_u8);
-    while byte.is_ascii() {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/');
-        byte += 1;
-    }
-    table
-};
-
 /// The name, id or number that the text starts with, past any spaces and quotes, escaped or not.
 fn word(text: &[u8]) -> &[u8] {
     let (opening, text) =
@@ -52,7 +42,8 @@ fn word(text: &[u8]) -> &[u8] {
     if opening.ends_with(b"\\") {
         return &[];
     }
-    let is_part = |byte: &u8| IS_PART[usize::from(*byte)];
+    // Most words are ids of 64 digits. With no branch in the test, it takes 16 of them at once.
+    let is_part = |&byte: &u8| (byte | 0x20).is_ascii_lowercase() | (b'-'..=b'9').contains(&byte);
     let is_whole = |chunk: &&[u8; 16]| chunk.iter().fold(true, |all, byte| all & is_part(byte));
     let known = 16 * text.as_chunks().0.iter().take_while(is_whole).count();
     &text[..known + text[known..].iter().take_while(|byte| is_part(byte)).count()]

@@ -171,8 +171,7 @@ impl Database {
             ));
         }
         let enabled = patterns.iter().enumerate();
-        let anchors = Anchors::new(enabled.filter(|(_, p)| !signatures[p.signature].disabled))
-            .map_err(|error| Flaw::new("", "", format!("there are too many anchors: {error}")))?;
+        let anchors = Anchors::new(enabled.filter(|(_, p)| !signatures[p.signature].disabled));
         Ok(Self { signatures, patterns, anchors, versions, custom: Vec::new() })
     }
 

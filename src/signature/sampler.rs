@@ -48,20 +48,16 @@ fn check(window: u64, second: u64) -> u32 {
 /// A window's place in a table whose `size` is a power of two, and its tag.
 #[inline]
 fn place(window: u64, size: usize) -> (usize, u16) {
-    // WebAssembly has no instruction for the upper half of a product.
-    if cfg!(target_family = "wasm") {
-        return ((hash(window) >> 32) as usize & (size - 1), (hash(window) >> 48) as u16);
-    }
-    let product = u128::from(window) * 0x9E37_79B9_7F4A_7C15;
-    ((product >> 64) as usize & (size - 1), (product >> 48) as u16)
+    // Only the top byte of a product depends on all of the window's, so the place starts with that.
+    (hash(window).swap_bytes() as usize & (size - 1), hash(window) as u16)
 }
 
 /// A copy into eight bytes would stay a call in the page's build, which is optimised for size.
 #[inline(always)]
 fn number<const WIDTH: usize>(window: &[u8; WIDTH]) -> u64 {
-    match window[..] {
-        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
-        [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
+    match (window.first_chunk(), window.first_chunk()) {
+        (Some(eight), _) => u64::from_le_bytes(*eight),
+        (_, Some(four)) => u32::from_le_bytes(*four).into(),
         _ => unreachable!("a window has 4 or 8 bytes"),
     }
 }
@@ -70,8 +66,9 @@ impl<const WIDTH: usize, const STEP: usize> Sampler<WIDTH, STEP> {
     /// The length of the shortest literal that it cannot miss.
     pub(super) const SHORTEST: usize = WIDTH + STEP - 1;
 
-    pub(super) fn new(anchors: Vec<Anchor>) -> Self {
-        let chosen = Self::choose_windows(&anchors);
+    /// `others` are not looked for. They only help to tell which words are common.
+    pub(super) fn new(anchors: Vec<Anchor>, others: &[Anchor]) -> Self {
+        let chosen = Self::choose_windows(&anchors, others);
         let buckets = (chosen.len() / 2).next_power_of_two().max(512);
         let (mut filter, mut starts) = (vec![u16::MAX; buckets * BUCKET], vec![0u32; buckets + 1]);
         for (bytes, _) in &chosen {
@@ -100,19 +97,38 @@ impl<const WIDTH: usize, const STEP: usize> Sampler<WIDTH, STEP> {
         if self.components & component == 0 {
             return;
         }
-        for phase in (0..WIDTH).step_by(STEP) {
-            let (mut samples, mut first) = (message.get(phase..).unwrap_or_default().as_chunks().0, phase);
-            while !samples.is_empty() {
-                let (some, later) = samples.split_at(samples.len().min(64));
-                let mut candidates = candidates::<WIDTH>(&self.filter, some);
-                while candidates != 0 {
-                    let index = candidates.trailing_zeros() as usize;
-                    self.confirm(message, first + index * WIDTH, number(&some[index]), component, &mut visit);
-                    candidates &= candidates - 1;
-                }
-                (samples, first) = (later, first + 64 * WIDTH);
-            }
+        let mut rest = message;
+        loop {
+            rest = Self::next_candidate(&self.filter, rest);
+            let Some(sample) = rest.first_chunk().map(number::<WIDTH>) else { return };
+            self.confirm(message, message.len() - rest.len(), sample, component, &mut visit);
+            rest = &rest[STEP..];
         }
+    }
+
+    /// The text from its first sample that passes the filter, or else less than a sample. This is the scan's
+    /// hottest loop.
+    #[inline(always)]
+    fn next_candidate<'t>(filter: &[u16], mut text: &'t [u8]) -> &'t [u8] {
+        // This lets the compiler drop the bounds check of every look-up.
+        if filter.is_empty() {
+            return &[];
+        }
+        let passes = |sample: &[u8]| {
+            let (entry, tag) = place(Self::window_at(sample, 0), filter.len());
+            filter[entry] & tag == 0
+        };
+        // Four samples share one check of the length.
+        while text.len() >= 3 * STEP + WIDTH {
+            if let Some(at) = [0, STEP, 2 * STEP, 3 * STEP].into_iter().find(|&at| passes(&text[at..])) {
+                return &text[at..];
+            }
+            text = &text[4 * STEP..];
+        }
+        while text.len() >= WIDTH && !passes(text) {
+            text = &text[STEP..];
+        }
+        text
     }
 
     #[inline(always)]
@@ -147,10 +163,10 @@ impl<const WIDTH: usize, const STEP: usize> Sampler<WIDTH, STEP> {
 
     /// For each anchor and remainder, the window that the fewest anchors share. Words that many anchors
     /// have, such as `failed to`, are also those that many lines have.
-    fn choose_windows(anchors: &[Anchor]) -> Vec<(u64, Window)> {
-        let mut shared = vec![0u8; (anchors.len() * 32).next_power_of_two()];
+    fn choose_windows(anchors: &[Anchor], others: &[Anchor]) -> Vec<(u64, Window)> {
+        let mut shared = vec![0u8; ((anchors.len() + others.len()) * 32).next_power_of_two()];
         let size = shared.len();
-        for window in anchors.iter().flat_map(|anchor| anchor.text.array_windows::<WIDTH>()) {
+        for window in anchors.iter().chain(others).flat_map(|anchor| anchor.text.array_windows::<WIDTH>()) {
             let count = &mut shared[place(number(window), size).0];
             *count = count.saturating_add(1);
         }
@@ -173,18 +189,4 @@ impl<const WIDTH: usize, const STEP: usize> Sampler<WIDTH, STEP> {
         }
         chosen
     }
-}
-
-/// One bit for each of up to 64 samples that passes the filter. No branch depends on a sample, so the
-/// processor overlaps their look-ups.
-#[inline(always)]
-fn candidates<const WIDTH: usize>(filter: &[u16], samples: &[[u8; WIDTH]]) -> u64 {
-    // This lets the compiler drop the bounds check of every look-up.
-    if filter.is_empty() {
-        return 0;
-    }
-    samples.iter().rev().fold(0, |candidates, sample| {
-        let (at, tag) = place(number(sample), filter.len());
-        candidates * 2 + u64::from(filter[at] & tag == 0)
-    })
 }

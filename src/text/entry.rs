@@ -54,9 +54,7 @@ impl<'a> Entry<'a> {
     #[inline]
     pub(crate) fn parse_with_prefix(line: &'a [u8], last: &mut LastStamp) -> (Self, Prefix<'a>) {
         let (mut entry, mut own) = (Self::bare(line), Prefix::default());
-        if let Some(rest) = wrapper::past_runners_stamp(line)
-            && let Some(time) = last.time_of(line)
-        {
+        if let Some((time, rest)) = last.read(line) {
             (entry.time, entry.message) = (Some(time), rest);
         }
         for _ in 0..MAX_PREFIXES {
@@ -177,14 +175,14 @@ impl<'a> Entry<'a> {
 pub(crate) struct LastStamp(Option<([u8; 19], Time)>);
 
 impl LastStamp {
-    /// The time of a line that starts with a stamp in UTC.
+    /// The time of a line that starts with the stamp of GitHub's runner, and the line as it was printed.
     #[inline(always)]
-    fn time_of(&mut self, line: &[u8]) -> Option<Time> {
-        let second = line.first_chunk()?;
+    pub(crate) fn read<'l>(&mut self, line: &'l [u8]) -> Option<(Time, &'l [u8])> {
+        let (printed, second) = (wrapper::past_runners_stamp(line)?, line.first_chunk()?);
         if self.0.as_ref().is_none_or(|(known, _)| known != second) {
             self.0 = Some((*second, Time::rfc3339(line)?.0));
         }
-        self.0.map(|(_, time)| time)
+        self.0.map(|(_, time)| (time, printed))
     }
 }
 

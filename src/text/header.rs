@@ -45,7 +45,7 @@ fn read_any(text: &[u8], is_timed: bool) -> (Level, &[u8]) {
 
 /// `I0102 03:04:05.678901       7 file.go`, whose widths are fixed unless a paste has squeezed them.
 #[inline(always)]
-pub(super) fn klog(text: &[u8]) -> Option<(Level, &[u8])> {
+pub(crate) fn klog(text: &[u8]) -> Option<(Level, &[u8])> {
     let header: &[u8; KLOG + 1] = text.first_chunk()?;
     let is_klog = matches!(header, [_, b'0' | b'1', .., b'0'..=b'9', b' ', b'a'..=b'z' | b'A'..=b'Z'])
         && has_shape(header, 5, b" __:__:_")
@@ -72,7 +72,7 @@ fn logfmt(text: &[u8]) -> Option<(Level, &[u8])> {
 
 /// Compares eight bytes at once. `_` stands for any.
 #[inline(always)]
-fn has_shape(text: &[u8], at: usize, shape: &[u8; 8]) -> bool {
+pub(super) fn has_shape(text: &[u8], at: usize, shape: &[u8; 8]) -> bool {
     let mask = u64::from_le_bytes(shape.map(|byte| if byte == b'_' { 0 } else { 0xff }));
     text[at..]
         .first_chunk()

@@ -81,6 +81,21 @@ impl<'a> Line<'a> {
     }
 }
 
+/// A part of a block that is known to be UTF-8.
+#[derive(Clone, Copy)]
+pub(crate) struct Texts<'a> {
+    start: u32,
+    text: &'a str,
+}
+
+impl<'a> Texts<'a> {
+    /// The text of one of its spans.
+    #[inline(always)]
+    pub(crate) fn at(self, range: ByteRange) -> &'a str {
+        &self.text[(range.start - self.start) as usize..(range.end - self.start) as usize]
+    }
+}
+
 impl Block {
     #[inline]
     pub(crate) fn at(&self, range: ByteRange) -> &[u8] {
@@ -177,6 +192,12 @@ impl Block {
     pub(crate) fn line(&self, span: LineSpan, first: u64) -> Line<'_> {
         let (text, history) = (self.at(span.range), &self.bytes[self.history..span.range.start as usize]);
         Line { number: span.number(first), text, continued: span.continued, history }
+    }
+
+    /// Some consecutive spans as text, if they are all UTF-8. One check of them all costs far less than one of each.
+    pub(crate) fn texts(&self, spans: &[LineSpan]) -> Option<Texts<'_>> {
+        let range = ByteRange { start: spans.first()?.range.start, end: spans.last()?.range.end };
+        Some(Texts { start: range.start, text: simdutf8::basic::from_utf8(self.at(range)).ok()? })
     }
 
     /// A span, cleaned. One that carriage returns divide, as a spinner's do, is given piece by

@@ -41,16 +41,20 @@ fn clock(text: &[u8]) -> Option<i64> {
     is_clock.then(|| part(0) * 3600 + part(24) * 60 + part(48))
 }
 
+/// How many digits eight bytes start with.
+#[inline(always)]
+pub(super) fn leading_digits(word: &[u8; 8]) -> usize {
+    let each = |byte| u64::from_le_bytes([byte; 8]);
+    // A digit is now at most 9, which is all that adding the headroom leaves below the top bit.
+    let values = u64::from_le_bytes(*word) ^ each(b'0');
+    ((values | values.wrapping_add(each(0x7f - 9))) & each(0x80)).trailing_zeros() as usize / 8
+}
+
 /// The text after a fraction of a second, if it starts with one.
 #[inline]
 fn past_fraction(text: &[u8]) -> &[u8] {
     let [b'.' | b',', rest @ ..] = text else { return text };
-    let in_word = rest.first_chunk().map_or(0, |word| {
-        // A digit is now at most 9, which is all that adding the headroom leaves below the top bit.
-        let (values, each) =
-            (u64::from_le_bytes(*word) ^ u64::from_le_bytes([b'0'; 8]), |byte| u64::from_le_bytes([byte; 8]));
-        ((values | values.wrapping_add(each(0x7f - 9))) & each(0x80)).trailing_zeros() as usize / 8
-    });
+    let in_word = rest.first_chunk().map_or(0, leading_digits);
     &rest[in_word + rest[in_word..].iter().take_while(|byte| byte.is_ascii_digit()).count()..]
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, BuildError, MatchKind};
+use super::FewWords;
 
 /// Whether a value with line breaks follows, on lines of its own, as klog's does after `key=<`.
 #[inline]
@@ -10,19 +10,9 @@ pub(crate) fn opens_value(message: &[u8]) -> bool {
     message.ends_with(b"=<")
 }
 
-/// A search for a few short words.
-///
-/// Only a leftmost search gets the crate's SIMD prefilter, which then does all of the work. WebAssembly has no
-/// such prefilter, so there the automaton must be the fast one, and not the one that is quick to build.
-pub(crate) fn searcher_of(words: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<AhoCorasick, BuildError> {
-    let kind =
-        if cfg!(target_family = "wasm") { AhoCorasickKind::DFA } else { AhoCorasickKind::NoncontiguousNFA };
-    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).kind(Some(kind)).build(words)
-}
-
 /// Whether a line with no level reads like an error.
 pub(crate) fn has_error_word(message: &[u8]) -> bool {
-    static WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    static WORDS: LazyLock<FewWords> = LazyLock::new(|| {
         let words = [
             "rror",
             "RROR",
@@ -48,9 +38,9 @@ pub(crate) fn has_error_word(message: &[u8]) -> bool {
             "exceeded",
             "not found",
         ];
-        searcher_of(words).expect("a few short words fit in an automaton")
+        FewWords::new(&words)
     });
-    WORDS.is_match(message)
+    WORDS.find(message, 0).is_some()
 }
 
 /// Whether a line is part of a Go stack trace or of a usage text, which follow the line that matters.

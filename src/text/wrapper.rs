@@ -2,6 +2,8 @@
 
 use memchr::memchr;
 
+use super::header::has_shape;
+use super::time::leading_digits;
 use super::{Origin, Time, is_generated_name};
 
 /// What a prefix says about the line.
@@ -45,9 +47,10 @@ pub(crate) fn as_printed(line: &[u8]) -> &[u8] {
 #[inline(always)]
 pub(super) fn past_runners_stamp(line: &[u8]) -> Option<&[u8]> {
     let (stamp, rest) = line.split_first_chunk::<29>()?;
-    let is_stamp = matches!(stamp, [b'2', _, _, _, b'-', _, _, b'-', _, _, b'T', .., b'Z', b' '])
-        && stamp[19] == b'.'
-        && stamp[20..27].iter().fold(true, |all, byte| all & byte.is_ascii_digit());
+    let is_stamp = has_shape(stamp, 0, b"2___-__-")
+        && stamp[10] == b'T'
+        && stamp[20..].first_chunk().is_some_and(|fraction| leading_digits(fraction) == 7)
+        && matches!(stamp, [.., b'.', _, _, _, _, _, _, _, b'Z', b' ']);
     (is_stamp && !rest.starts_with(b"std") && gitlab_stream(rest).is_none()).then_some(rest)
 }
 
@@ -143,8 +146,8 @@ fn clock(line: &[u8]) -> Option<&[u8]> {
 
 /// `docker compose`'s `service-1  | `, and `file_test.go:12: ` from Go's `t.Log`.
 fn named(line: &[u8]) -> Option<&[u8]> {
-    let name =
-        line.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte)).count();
+    let is_part = |byte: &&u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_' | b'.');
+    let name = line.iter().take_while(is_part).count();
     if let [b':', rest @ ..] = &line[name..] {
         let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
         return spaced(rest[digits..].strip_prefix(b":")?)

@@ -67,9 +67,14 @@ pub(super) struct Bats {
 }
 
 impl Bats {
+    /// Whether any line may be one of its tests'.
+    pub(super) fn is_reading(&self) -> bool {
+        self.open.is_some()
+    }
+
     /// Returns whether the line is a test's.
     pub(super) fn line(&mut self, line: &Line<'_>, ledger: &mut Ledger) -> bool {
-        if self.open.is_some() {
+        if self.is_reading() {
             if self.diagnostic(line) {
                 return true;
             }

@@ -1,5 +1,6 @@
 //! Divides the output of a Go test binary between Go's reader and that of Ginkgo, which runs inside a Go test.
 
+use super::draft::Draft;
 use super::ginkgo::Ginkgo;
 use super::go::Go;
 use super::ledger::Ledger;
@@ -19,6 +20,11 @@ impl Binary {
         }
         self.tell_go();
         self.go.line(line, ledger)
+    }
+
+    #[inline(always)]
+    pub(super) fn printing_spec(&mut self) -> Option<&mut Draft> {
+        self.ginkgo.printing_spec()
     }
 
     fn tell_go(&mut self) {

@@ -37,17 +37,26 @@ impl Draft {
     }
 
     /// Takes a line that the test printed.
+    #[inline]
     pub(super) fn print(&mut self, line: &Line<'_>) {
         self.own(line);
         self.output.push(line);
-        names::add_namespaces(line.body, &mut self.test.names.namespaces);
+        self.add_namespaces(line, line.body);
     }
 
     /// Takes the text of a step, which began at `time`.
     pub(super) fn step(&mut self, line: &Line<'_>, text: &str, time: Option<Time>) {
         self.own(line);
         self.steps.push(&Line { time, ..line.with(text) });
-        names::add_namespaces(text, &mut self.test.names.namespaces);
+        self.add_namespaces(line, text);
+    }
+
+    /// `text` is a part of the line.
+    #[inline]
+    fn add_namespaces(&mut self, line: &Line<'_>, text: &str) {
+        if !line.cues.lacks_namespace {
+            names::add_namespaces(text, &mut self.test.names.namespaces);
+        }
     }
 
     /// Notes that the test began as this line was printed.

@@ -4,6 +4,7 @@
 //! code. With `-v` in one process, the title comes first and the header last. Otherwise the block is
 //! printed when the spec has ended, header first, and a spec that passes may be only a dot.
 
+use super::draft::Draft;
 use super::ginkgo_block::{Block, header, is_failed_title};
 use super::ginkgo_spec::{Spec, has_node, is_location, tagged};
 use super::go_crash::Crash;
@@ -32,6 +33,14 @@ pub(super) struct Ginkgo {
 }
 
 impl Ginkgo {
+    /// The spec for which a line that is none of Ginkgo's own would be output, and nothing more.
+    #[inline(always)]
+    pub(super) fn printing_spec(&mut self) -> Option<&mut Draft> {
+        let block =
+            self.block.as_mut().filter(|block| block.title.is_none() && block.spec.is_in_timeline())?;
+        (self.suite.is_some() && self.summarised.is_none()).then_some(&mut block.spec.draft)
+    }
+
     /// Returns whether the line is Ginkgo's or a spec's.
     pub(super) fn line(&mut self, line: &Line<'_>, ledger: &mut Ledger) -> bool {
         let body = line.body;

@@ -81,6 +81,10 @@ impl Spec {
         self.has_message
     }
 
+    pub(super) fn is_in_timeline(&self) -> bool {
+        self.place == Place::Timeline
+    }
+
     pub(super) fn is_reading_message(&self) -> bool {
         self.place == Place::Message
     }

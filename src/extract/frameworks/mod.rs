@@ -49,7 +49,21 @@ pub(super) struct Reader {
 
 impl Reader {
     /// Returns whether the line is a test's or its framework's.
+    #[inline(always)]
     pub(super) fn line(&mut self, line: &Line<'_>) -> bool {
+        // Most lines of a long e2e log are what a spec logged.
+        if line.is_klog()
+            && !self.pytest.is_reading()
+            && !self.bats.is_reading()
+            && let Some(draft) = self.binary.printing_spec()
+        {
+            draft.print(line);
+            return true;
+        }
+        self.any_line(line)
+    }
+
+    fn any_line(&mut self, line: &Line<'_>) -> bool {
         let ledger = &mut self.ledger;
         // A test of pytest or bats may run `go test`, and then quotes its output.
         self.events.line(line, ledger)

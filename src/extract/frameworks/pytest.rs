@@ -78,10 +78,15 @@ pub(super) struct Pytest {
 }
 
 impl Pytest {
+    /// Whether any line may be one of its tests'.
+    pub(super) fn is_reading(&self) -> bool {
+        self.running.is_some() || self.part.is_some() || self.section.is_some()
+    }
+
     /// Returns whether the line is a test's.
     pub(super) fn line(&mut self, line: &Line<'_>, ledger: &mut Ledger) -> bool {
         let body = line.body;
-        if self.running.is_none() && self.part.is_none() && self.section.is_none() && !may_be_pytests(line) {
+        if !self.is_reading() && !may_be_pytests(line) {
             return false;
         }
         if let Some((counts, has_passed)) = totals(body, self.is_in_session || !self.waiting.is_empty()) {

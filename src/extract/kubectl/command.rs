@@ -45,9 +45,11 @@ pub(super) struct Scope {
 }
 
 pub(super) fn is_echo(message: &[u8]) -> bool {
-    matches!(message, [b'+', b' ' | b'+', ..] | [b'$', b' ', ..])
-        || message.starts_with(b"##[group]Run ")
-        || KUBECTL.find(message).is_some()
+    matches!(message, [b'+', b' ' | b'+', ..] | [b'$', b' ', ..]) || message.starts_with(b"##[group]Run ")
+}
+
+pub(super) fn names_kubectl(message: &[u8]) -> bool {
+    KUBECTL.find(message).is_some()
 }
 
 impl Commands {
@@ -69,25 +71,26 @@ impl Commands {
     }
 
     /// Takes a line that is neither a command nor a part of an object.
+    #[inline(always)]
     pub(super) fn other_line(&mut self, line: Line<'_>, store: &mut Store) {
         if self.pending.is_empty() || self.from_script {
             return;
         }
         if line.text.starts_with(b"No resources found") {
-            for &kind in self.pending.iter().flat_map(|command| &command.kinds) {
-                store.list(
-                    kind,
-                    self.scope(kind).unwrap_or_default(),
-                    cite(line.number, line.text),
-                    line.time,
-                );
-            }
-            self.pending.clear();
+            self.found_none(line, store);
         }
         self.distance += 1;
         if self.distance > MAX_DISTANCE {
             self.pending.clear();
         }
+    }
+
+    #[cold]
+    fn found_none(&mut self, line: Line<'_>, store: &mut Store) {
+        for &kind in self.pending.iter().flat_map(|command| &command.kinds) {
+            store.list(kind, self.scope(kind).unwrap_or_default(), cite(line.number, line.text), line.time);
+        }
+        self.pending.clear();
     }
 
     /// What the commands say of a list of this kind, if any asks for one.
@@ -118,7 +121,7 @@ impl Command {
         // Tests echo many commands, and few of them are these.
         memchr::memchr2_iter(b'g', b'v', command)
             .find(|&at| command[at..].starts_with(b"get") || command[at..].starts_with(b"vents"))?;
-        let text = String::from_utf8_lossy(command);
+        let text = crate::text::lossy(command);
         let mut words = text.split_ascii_whitespace().skip(1).map(|word| word.trim_matches(['"', '\'', '`']));
         let (mut command, mut arguments) = (Self::default(), Vec::new());
         while let Some(word) = words.next() {

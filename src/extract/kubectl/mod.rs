@@ -30,8 +30,9 @@ use self::margin::Margin;
 use self::store::Store;
 use self::table::Table;
 use self::yaml::Yaml;
+use super::{Cues, Quiet};
 use crate::model::object::{Dump, Reference};
-use crate::record::{Form, Record, Sink};
+use crate::record::{Form, Record};
 use crate::text::{OVERLAP, Time};
 
 /// A block survives this many foreign lines in a row, such as warnings on kubectl's standard error.
@@ -56,6 +57,15 @@ struct Context {
     commands: Commands,
     /// The object whose `Events:` are being printed, and the last line of those so far.
     described: Option<(Reference, u64)>,
+}
+
+impl Context {
+    /// Takes a line that is neither a command nor a part of an object.
+    #[inline(always)]
+    fn other_line(&mut self, line: Line<'_>) {
+        self.store.other_line(line);
+        self.commands.other_line(line, &mut self.store);
+    }
 }
 
 struct Open {
@@ -94,7 +104,11 @@ struct Line<'a> {
 
 impl<'a> Line<'a> {
     fn of(record: &Record<'_>, text: &'a [u8]) -> Self {
-        Self { number: record.line, time: record.time.filter(|time| time.has_year()), text }
+        Self::new(record.line, record.time, text)
+    }
+
+    fn new(number: u64, time: Option<Time>, text: &'a [u8]) -> Self {
+        Self { number, time: time.filter(|time| time.has_year()), text }
     }
 
     fn indent(self) -> usize {
@@ -102,8 +116,9 @@ impl<'a> Line<'a> {
     }
 }
 
-impl Sink for Reader {
-    fn record(&mut self, record: &Record<'_>) {
+impl Reader {
+    #[inline]
+    pub(super) fn record(&mut self, record: &Record<'_>, cues: Cues) {
         if record.pod.is_some() && record.line > 1 && !self.is_dump {
             // A pod's log may quote objects that are long out of date.
             self.close();
@@ -117,12 +132,19 @@ impl Sink for Reader {
             self.close();
             self.context.commands.script_line(record.message);
         } else if !self.goes_on(record) {
-            self.look_at(record);
+            self.look_at(record, cues);
         }
     }
-}
 
-impl Reader {
+    pub(super) fn is_at_rest(&self) -> bool {
+        self.open.is_none()
+    }
+
+    #[inline(always)]
+    pub(super) fn quiet(&mut self, line: &Quiet<'_>) {
+        self.context.other_line(Line::new(line.number, line.time, line.message));
+    }
+
     pub(super) fn finish(mut self) -> Dump {
         self.close();
         self.context.store.finish()
@@ -146,29 +168,28 @@ impl Reader {
     }
 
     /// Takes a line that is no part of a block so far.
-    fn look_at(&mut self, record: &Record<'_>) {
+    fn look_at(&mut self, record: &Record<'_>, Cues { lacks_output, .. }: Cues) {
         let message = record.message.strip_prefix(b"# ").unwrap_or(record.message).trim_ascii_start();
         if message.is_empty() {
             return;
         }
         let text = record.text.trim_ascii_end();
-        let has_gap = GAP.find(message).is_some();
+        let has_gap = !lacks_output && GAP.find(message).is_some();
         let opening = (Table::opens(text))
             .or_else(|| Json::opens(text, message))
-            .or_else(|| Yaml::opens(text))
+            .or_else(|| (!lacks_output).then(|| Yaml::opens(text)).flatten())
             .or_else(|| has_gap.then(|| Description::opens(text)).flatten());
         if let Some((at, mut block)) = opening {
             self.close();
             self.is_dump |= record.line == 1 && record.pod.is_some();
             block.line(Line::of(record, &record.text[at..]), &mut self.context);
             self.open = Some(Open { block, margin: Margin::new(&text[..at]), strays: 0 });
-        } else if command::is_echo(message) {
+        } else if command::is_echo(message) || (!lacks_output && command::names_kubectl(message)) {
             self.close();
             self.context.described = None;
             self.context.commands.echo(message);
         } else if !(has_gap && table::read_lone_row(Line::of(record, message), &mut self.context)) {
-            self.context.store.other_line(Line::of(record, message));
-            self.context.commands.other_line(Line::of(record, message), &mut self.context.store);
+            self.context.other_line(Line::of(record, message));
         }
     }
 }

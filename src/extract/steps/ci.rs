@@ -27,6 +27,11 @@ pub(super) struct CiStep {
 }
 
 impl Reader {
+    /// Whether the next line is no part of a step's heading.
+    pub(in crate::extract) fn is_at_rest(&self) -> bool {
+        !self.is_step_announced && self.step.as_ref().is_none_or(|step| !step.is_in_heading)
+    }
+
     /// Takes a line if it is the CI system's own.
     pub(in crate::extract) fn frame(&mut self, line: &Line<'_>) -> Frame {
         let body = line.body;

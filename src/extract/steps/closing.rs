@@ -61,8 +61,13 @@ fn of_prow(body: &str) -> Option<JobOutcome> {
 }
 
 /// The target in `make[1]: *** [Makefile:12: test-e2e] Error 1`.
+#[inline(always)]
 pub(super) fn of_make(body: &str) -> Option<&str> {
-    let (level, rest) = body.strip_prefix("make").or(body.strip_prefix("gmake"))?.split_once(": *** ")?;
+    failed_target(body.strip_prefix("make").or_else(|| body.strip_prefix("gmake"))?)
+}
+
+fn failed_target(after_make: &str) -> Option<&str> {
+    let (level, rest) = after_make.split_once(": *** ")?;
     if level.len() > "[99]".len() || rest.starts_with("Waiting for") {
         return None;
     }

@@ -48,15 +48,22 @@ pub(super) struct Reader {
 
 impl Reader {
     /// Takes a line that is not the CI system's own. `is_tests` is whether a reader of tests has taken it too.
+    #[inline(always)]
     pub(super) fn output(&mut self, line: &Line<'_>, is_tests: bool) {
-        let body = line.body;
         if self.is_over {
             return;
         }
         // A test that was killed has no end, so make's word on it seems to be more of its output.
         if line.indent() > 2 || (is_tests && closing::of_make(line.text).is_none()) {
-            return self.current.print(line, is_tests);
+            self.current.print(line, is_tests);
+        } else {
+            self.scripts_output(line);
         }
+    }
+
+    /// Takes a line that may be the echo of a command, or the word of make or kind.
+    fn scripts_output(&mut self, line: &Line<'_>) {
+        let body = line.body;
         if let Some(command) = command::echoed(body) {
             self.found.is_job = true;
             self.command(command, line);

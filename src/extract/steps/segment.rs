@@ -52,6 +52,7 @@ impl Segment {
     }
 
     /// Takes a line that it printed. An error in a test's output is the test's, and not the command's.
+    #[inline(always)]
     pub(super) fn print(&mut self, line: &Line<'_>, is_tests: bool) {
         if line.body.is_empty() {
             return;
@@ -62,6 +63,12 @@ impl Segment {
         self.last_line = line.number;
         line.prefix.clone_into(&mut self.last_prefix);
         self.output.push(line);
+        if !is_tests || !self.error.is_empty() {
+            self.follow_error(line, is_tests);
+        }
+    }
+
+    fn follow_error(&mut self, line: &Line<'_>, is_tests: bool) {
         if !is_tests && opens_error(line.body) {
             if self.since_error > 0 || self.error.len() >= MAX_ERROR {
                 self.error.clear();

@@ -7,6 +7,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::component::Component;
+use crate::signature::Role;
 
 const JOURNAL: Layout = Layout { default: Component::Other, mixed: false };
 const POD: Layout = Layout { default: Component::Apiserver, mixed: false };
@@ -134,6 +135,81 @@ fn generated_lines_scan_the_same_in_bursts() {
         for layout in [JOURNAL, POD, PASTE] {
             assert_same(&scanned(&scanner, layout, &log, || 0), &line_by_line(&database, layout, &log));
         }
+    });
+}
+
+/// Messages that a quiet line may have, and some that only just keep a line from being one.
+const LOGGED: &[&str] = &[
+    "a.go:1] Caches are synced for tokens",
+    "a.go:1] created in namespace shop",
+    "a.go:1] ran helm -n cart",
+    "a.go:1] deployment.apps/cart created",
+    "a.go:1] waiting for \u{fffd}é",
+    "effaced.go:1] is no commit's title",
+    "a.go:1] err=<",
+    "a.go:1] exited: command not found",
+    "a.go:1] running kubectl get pods -n shop",
+    "a.go:1] NAME READY STATUS RESTARTS AGE\ncart-0 0/1 Error 1 5s",
+    "a.go:1] Name:  cart-0\nNamespace:  shop\nStatus:  Pending\nContainers:",
+    "a.go:1] apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: cart",
+    "a.go:1] {\n\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\", \"metadata\": {\"name\": \"a\"}}",
+    "a.go:1] [\n{\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\", \"metadata\": {\"name\": \"b\"}}]",
+    "a.go:1] it failed ==== END logs for container cart of pod shop/cart-0 ====",
+    r#"a.go:1] "Creating cluster\nERROR: failed to create cluster: it failed""#,
+    "a.go:1] npm ERR! code ECONNRESET",
+    "Expected result",
+];
+
+#[test]
+fn jobs_scan_the_same_with_klog_lines_anywhere() {
+    let database = Database::built_in().unwrap().with_examples();
+    let scanner = Scanner::new(&database);
+    let mut noise =
+        database.patterns.iter().filter(|it| it.role == Role::Noise && it.definition.components.is_empty());
+    let noise = format!("a.go:1] {}", noise.find_map(|pattern| pattern.example()).unwrap());
+    let cases = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus")).unwrap();
+    let mut jobs: Vec<_> =
+        cases.filter_map(|case| std::fs::read_to_string(case.unwrap().path().join("job.log")).ok()).collect();
+    jobs.sort();
+    assert!(jobs.len() > 20);
+    jobs.push(
+        "##[group]Run make\nmake\nshell: sh\n##[endgroup]\n+ kubectl get pods -n shop\nNo resources found\n\
+         commit 1a2b3c4d5e\n    it failed\n##[group]Run tests\nshell: sh\n##[endgroup]\n\
+         ==== START logs for container cart of pod shop/cart-0 ====\nit failed\n\
+         ==== END logs for container cart of pod shop/cart-0 ====\n##[error]Process completed with exit code 1."
+            .to_owned(),
+    );
+    let stamp = prop::sample::select(
+        &[
+            "",
+            "2026-01-02T03:04:05.1234567Z ",
+            "2026-01-02T03:04:05.1234567Z ",
+            "2026-01-02T03:04:06.1234567Z ",
+            "unit\tTest\t2026-01-02T03:04:05.1234567Z ",
+            "[1]  e2e\tTest\t2026-01-02T03:04:05.1234567Z ",
+            "e2e\tTest\t2026-01-02T03:04:05.1234567Z ",
+        ][..],
+    );
+    let level = prop::sample::select(&["I", "  I", "    W", "  E", "a_test.go:1: I", "03:04:05 I"][..]);
+    let message = prop_oneof![Just(LOGGED[0]), prop::sample::select(LOGGED)].prop_map(str::to_owned);
+    let message = prop_oneof![3 => message, 1 => Just(noise)];
+    let logged = (any::<prop::sample::Index>(), stamp, prop::collection::vec((level, message), 1..8));
+    let job = prop_oneof![3 => prop::sample::select(jobs.clone()), 1 => Just(jobs.pop().unwrap())];
+    let config =
+        Config { cases: 150, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() };
+    proptest!(config, |(job in job, logged in prop::collection::vec(logged, 1..20))| {
+        let mut lines: Vec<String> = job.lines().map(|line| format!("{line}\n")).collect();
+        for (place, stamp, entries) in logged {
+            let line = place.get_mut(&mut lines);
+            for (level, message) in entries {
+                let entry = format!("{level}0102 03:04:05.678901       7 {message}");
+                line.extend(entry.lines().map(|row| format!("{stamp}{row}\n")));
+            }
+        }
+        // Two of U+FFFD's three bytes are not UTF-8.
+        let mut log = lines.concat().into_bytes();
+        log.retain(|byte| *byte != 0xbd);
+        assert_same(&scanned(&scanner, PASTE, &log, || 0), &line_by_line(&database, PASTE, &log));
     });
 }
 
