@@ -28,6 +28,8 @@ enum Branch {
         required: Vec<Vec<Finder<'static>>>,
         /// How many bytes of a match precede that of the first, if that is fixed.
         lead: Option<usize>,
+        /// The text must end with one of these, if there are any.
+        endings: Vec<String>,
     },
 }
 
@@ -78,6 +80,11 @@ impl Branch {
         Self::Loose {
             required: parts.iter().filter_map(telling).map(finders).collect(),
             lead: parts.get(bytes).filter(|part| part.literals().is_some()).and_then(telling).map(|_| bytes),
+            endings: if let [.., Part::Literals(last), Part::End] = parts {
+                last.clone()
+            } else {
+                Vec::new()
+            },
         }
     }
 
@@ -96,7 +103,10 @@ impl Branch {
                 };
                 if first.iter().any(is_there) { Filtered::Match } else { Filtered::NoMatch }
             }
-            Self::Loose { required, lead } => {
+            Self::Loose { required, lead, endings } => {
+                if !endings.is_empty() && !endings.iter().any(|ending| text.ends_with(ending.as_bytes())) {
+                    return Filtered::NoMatch;
+                }
                 let (mut others, mut first) = (required.iter(), Some(0));
                 if lead.is_some() {
                     first = others.next().and_then(|any| any.iter().filter_map(|one| one.find(text)).min());
@@ -115,7 +125,11 @@ impl Branch {
 /// Whether text starts with one literal of each choice in turn.
 fn goes_on(text: &[u8], choices: &[Vec<String>]) -> bool {
     let [choice, later @ ..] = choices else { return true };
-    choice.iter().any(|one| text.strip_prefix(one.as_bytes()).is_some_and(|rest| goes_on(rest, later)))
+    let may_start = |one: &&String| one.as_bytes().first().is_none_or(|first| text.first() == Some(first));
+    choice
+        .iter()
+        .filter(may_start)
+        .any(|one| text.strip_prefix(one.as_bytes()).is_some_and(|rest| goes_on(rest, later)))
 }
 
 #[cfg(test)]
@@ -137,6 +151,7 @@ mod tests {
         let held = Prefilter::new("(?:.bad|time-?out) now");
         assert_eq!(held.filter(b"a timeout now"), Filtered::NotBefore(0));
         assert_eq!(held.filter(b"all is well now"), Filtered::NoMatch);
+        assert_eq!(Prefilter::new(r"\S+ created$").filter(b"it created one"), Filtered::NoMatch);
         assert_eq!(Prefilter::new("[Nn]ame:").filter(b"its name:"), Filtered::NotBefore(4));
     }
 

@@ -12,6 +12,8 @@ pub(super) enum Part {
     Holding(Vec<String>),
     /// A class, which matches one byte.
     Byte,
+    /// `$`
+    End,
     Other,
 }
 
@@ -58,7 +60,8 @@ fn branches(chars: &mut Peekable<Chars<'_>>) -> Option<Branches> {
             },
             '[' => Piece::Part(class(chars)?),
             '(' => Piece::Part(group(chars)?),
-            '.' | '^' | '$' => Piece::Part(Part::Other),
+            '$' => Piece::Part(Part::End),
+            '.' | '^' => Piece::Part(Part::Other),
             c => Piece::Char(c),
         };
         match (piece, parts.last_mut()) {
