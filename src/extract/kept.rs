@@ -71,6 +71,14 @@ impl<const FIRST: usize, const LAST: usize> Kept<FIRST, LAST> {
         self.text.drain(gone);
     }
 
+    /// Forgets its lines, and gives its buffers to another.
+    pub(super) fn recycle(&mut self) -> Self {
+        let Self { mut text, mut lines, .. } = std::mem::take(self);
+        text.clear();
+        lines.clear();
+        Self { text, lines, first: 0 }
+    }
+
     /// Forgets the latest line.
     pub(super) fn pop(&mut self) {
         self.clear_out();

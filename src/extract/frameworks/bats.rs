@@ -92,7 +92,7 @@ impl Bats {
             self.planned = self.planned.map(|left| left.saturating_sub(1));
             self.start(line, text, is_ok, true);
         } else if let Some((_, text)) =
-            memchr::memchr("✗".as_bytes()[0], body.as_bytes()).and_then(|_| body.rsplit_once("✗ "))
+            memchr::memchr("✗".as_bytes()[2], body.as_bytes()).and_then(|_| body.rsplit_once("✗ "))
         {
             self.start(line, text, false, false);
             return false;

@@ -9,12 +9,14 @@ use crate::text::Time;
 /// A test whose lines alternate with others' more often than this owns only the earlier ones.
 const MAX_RANGES: usize = 1 << 13;
 
+pub(super) type Steps = Kept<8, 24>;
+
 /// One attempt at one test.
 #[derive(Default)]
 pub(super) struct Draft {
     pub test: Test,
     pub output: Output,
-    pub steps: Kept<8, 24>,
+    pub steps: Steps,
     /// The first and the last number of each run of its lines.
     pub ranges: Vec<(u64, u64)>,
 }

@@ -4,11 +4,12 @@
 //! code. With `-v` in one process, the title comes first and the header last. Otherwise the block is
 //! printed when the spec has ended, header first, and a spec that passes may be only a dot.
 
-use super::draft::Draft;
+use super::draft::{Draft, Steps};
 use super::ginkgo_block::{Block, header, is_failed_title};
 use super::ginkgo_spec::{Spec, has_node, is_location, tagged};
 use super::go_crash::Crash;
 use super::ledger::Ledger;
+use crate::extract::kept::Output;
 use crate::extract::output::{Line, bounded, is_number};
 use crate::model::test::{Counts, OutputLine, Owner, TestOutcome};
 use crate::text::Time;
@@ -30,6 +31,8 @@ pub(super) struct Ginkgo {
     is_in_summary: bool,
     /// Set once Ginkgo has run, to whether it reported a spec that did not pass.
     has_failed: Option<bool>,
+    /// The empty buffers of a spec that passed, for the next one.
+    spare: (Output, Steps),
 }
 
 impl Ginkgo {
@@ -107,6 +110,7 @@ impl Ginkgo {
                 .filter(|_| self.suite.is_some() && !self.is_parallel);
             self.end_block(ledger);
             let mut block = Block::new(line);
+            (block.spec.draft.output, block.spec.draft.steps) = std::mem::take(&mut self.spare);
             if let Some(loose) = loose {
                 (block.spec.draft.output, block.spec.draft.ranges) =
                     (loose.spec.draft.output, loose.spec.draft.ranges);
@@ -203,7 +207,7 @@ impl Ginkgo {
     fn end_block(&mut self, ledger: &mut Ledger) {
         let Some(mut block) = self.block.take().filter(Block::is_spec) else { return };
         block.end_title();
-        let shows_failure = block.spec.shows_failure() || (block.is_marked() && self.suite.is_none());
+        let shows_failure = block.spec.shows_failure() || (self.suite.is_none() && block.is_marked());
         let test = &mut block.spec.draft.test;
         if test.outcome == TestOutcome::Unfinished && shows_failure {
             test.outcome = TestOutcome::Failed;
@@ -212,7 +216,11 @@ impl Ginkgo {
         self.has_failed = Some(self.has_failed == Some(true) || !test.outcome.is_success());
         let earliest = self.last_stamp.filter(|_| !self.is_parallel && self.suite.is_some());
         self.last_stamp = block.spec.last_stamp.or(self.last_stamp);
-        ledger.add(block.spec.finish(earliest), block.result);
+        let mut draft = block.spec.finish(earliest);
+        if draft.test.outcome == TestOutcome::Passed {
+            self.spare = (draft.output.recycle(), draft.steps.recycle());
+        }
+        ledger.add(draft, block.result);
     }
 
     /// `FAIL! -- 2 Passed | 1 Failed | 0 Pending | 1 Skipped`

@@ -149,7 +149,7 @@ pub(super) fn header(body: &str) -> Option<Header> {
         return Some(Header { outcome: TestOutcome::Skipped, ..passed });
     }
     let (head, time) = body.strip_suffix(" seconds]")?.rsplit_once('[')?;
-    let (head, millis) = (head.trim_end(), Some(millis(time.trim_start_matches("SLOW TEST:"))?));
+    let (head, millis) = (head.trim_end(), Some(millis(time.strip_prefix("SLOW TEST:").unwrap_or(time))?));
     let tagged = head.split(['[', ']']).skip(1).find_map(stop_named);
     let worded = [("Failure", Stop::Assertion), ("Panic", Stop::Panic), ("Timeout", Stop::TestTimeout)];
     let words = head.trim_start_matches(['•', '!', '.', ' ']);
