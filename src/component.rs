@@ -39,6 +39,8 @@ pub(crate) enum Component {
 }
 
 impl Component {
+    pub(crate) const COUNT: usize = Self::Workload as usize + 1;
+
     /// Those that the lines around a bare one can name.
     pub(crate) const ALL: [Self; 15] = [
         Self::Kubelet,

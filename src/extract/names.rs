@@ -8,6 +8,7 @@ use memchr::memmem::Finder;
 use super::kubectl::kinds;
 use super::output::is_number;
 use crate::model::test::{NamedObject, Names};
+use crate::text::Class;
 
 const MAX_NAMESPACES: usize = 8;
 const MAX_OBJECTS: usize = 32;
@@ -113,8 +114,8 @@ fn add_objects(line: &str, namespace: Option<&String>, objects: &mut Vec<NamedOb
 
 /// The Kubernetes name that a text starts with, or nothing.
 fn name_at(text: &str) -> &str {
-    let is_part = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '.');
-    let (name, rest) = text.split_at(text.find(|c| !is_part(c)).unwrap_or(text.len()));
+    const NAME: Class<3> = Class([(b'a', b'z'), (b'0', b'9'), (b'-', b'.')]);
+    let (name, rest) = text.split_at(NAME.leading(text.as_bytes()));
     let goes_on = rest.starts_with(|c: char| c.is_ascii_uppercase() || c == '_');
     if goes_on || name.len() > 253 || name.starts_with(['-', '.']) {
         ""

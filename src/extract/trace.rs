@@ -3,7 +3,7 @@
 //! It knows the traces of Go, Python, Java (and .NET), Node and Rust. Lines come without their indentation.
 
 use crate::scan::{Mark, Quote};
-use crate::text::{self, Level};
+use crate::text::{self, Class, Level};
 
 /// No more of a line than this is kept.
 const MAX_LINE: usize = 1024;
@@ -241,8 +241,9 @@ fn after<'a>(text: &'a [u8], words: &[u8]) -> Option<&'a [u8]> {
 
 /// The dotted name that a line starts with, if a colon, an error code in brackets or nothing follows it.
 fn leading_name(message: &[u8]) -> Option<&[u8]> {
-    let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'$');
-    let (name, rest) = message.split_at(message.iter().take_while(is_part).count());
+    const NAME: Class<6> =
+        Class([(b'a', b'z'), (b'A', b'Z'), (b'0', b'9'), (b'.', b'.'), (b'_', b'_'), (b'$', b'$')]);
+    let (name, rest) = message.split_at(NAME.leading(message));
     matches!(rest, [] | [b':', ..] | [b' ', b'[' | b'(', ..]).then_some(name)
 }
 

@@ -2,9 +2,11 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::num::NonZeroU64;
+use std::ops::Range;
 
 use foldhash::fast::{FixedState, RandomState};
 
+use super::indexes::Indexes;
 use crate::component::Component;
 use crate::extract::{CueSearch, Cues};
 use crate::signature::{Database, Pattern, Role, Shows};
@@ -71,6 +73,7 @@ pub(super) struct Matcher<'a> {
     pub database: &'a Database,
     /// It looks for the tiny anchors too, so that a line is searched once for both.
     pub cue_search: CueSearch,
+    indexes: Indexes<'a>,
     hasher: RandomState,
     /// Each in the one place that its key has.
     memos: Vec<Outcome>,
@@ -80,7 +83,10 @@ pub(super) struct Matcher<'a> {
     pub blocks_without_memos: u32,
     /// All those of the last message that was worked out.
     matches: Vec<Match>,
+    /// The patterns whose anchors are in the messages that are being worked out.
     anchored: Vec<usize>,
+    /// The rows that are searched and not yet settled, each with its part of those.
+    unsettled: Vec<(usize, Component, Range<usize>)>,
     unescaped: Vec<u8>,
 }
 
@@ -89,12 +95,14 @@ impl<'a> Matcher<'a> {
         Self {
             database,
             cue_search: CueSearch::new(database.anchors.tiny()),
+            indexes: Indexes::new(database),
             hasher: RandomState::default(),
             memos: vec![Default::default(); FEWEST_MEMOS],
             misses: 0,
             blocks_without_memos: 0,
             matches: Vec::new(),
             anchored: Vec::new(),
+            unsettled: Vec::new(),
             unescaped: Vec::new(),
         }
     }
@@ -132,8 +140,7 @@ impl<'a> Matcher<'a> {
             // A key's place in the larger table is its old one, or that in the new half.
             self.memos.extend_from_within(..);
         }
-        let (place, outcome) =
-            (self.place(key), Outcome { key, ..self.work_out(message, Cues::default(), component, level) });
+        let (place, outcome) = (self.place(key), Outcome { key, ..self.work_out(message, component, level) });
         if outcome.matches().is_some() {
             self.memos[place] = outcome;
         }
@@ -146,36 +153,65 @@ impl<'a> Matcher<'a> {
         (outcome.matches().and(self.guess(outcome.key).matches()).unwrap_or(&self.matches), outcome)
     }
 
-    /// The outcome, with no look at the memos.
+    fn work_out(&mut self, message: &[u8], component: Component, level: Level) -> Outcome {
+        self.indexes.index(component, [message].into_iter()).find(message, component, &mut self.anchored);
+        let outcome = self.try_anchored(message, 0..self.anchored.len(), component, level);
+        self.anchored.clear();
+        outcome
+    }
+
+    /// Adds an outcome for each message, with no look at the memos. Most have no anchor and are no error. The
+    /// outcomes of the others are right only after [`Self::settle`].
     #[inline(always)]
-    pub(super) fn work_out(
+    pub(super) fn search<'m>(
+        &mut self,
+        messages: impl ExactSizeIterator<Item = (&'m [u8], Cues, Level)> + Clone,
+        component: Component,
+        outcomes: &mut Vec<Outcome>,
+    ) {
+        let anchors = self.indexes.index(component, messages.clone().map(|(message, ..)| message));
+        let (first, is_accounted) = (outcomes.len(), component == Component::Workload);
+        outcomes.extend(messages.enumerate().map(|(index, (message, cues, level))| {
+            let start = self.anchored.len();
+            anchors.add_knowing(message, cues.lacks_output, component, &mut self.anchored);
+            if self.anchored.len() > start || !matches!(level, Level::Info | Level::Warning) {
+                self.unsettled.push((first + index, component, start..self.anchored.len()));
+            }
+            Outcome { level, is_accounted, is_routine: !text::opens_value(message), ..Outcome::default() }
+        }));
+    }
+
+    /// Tries the patterns that [`Self::search`] has found. `message` gives that of a row.
+    pub(super) fn settle<'m>(&mut self, message: impl Fn(usize) -> &'m [u8], outcomes: &mut [Outcome]) {
+        for index in 0..self.unsettled.len() {
+            let (row, component, anchored) = self.unsettled[index].clone();
+            outcomes[row] = self.try_anchored(message(row), anchored, component, outcomes[row].level);
+        }
+        self.unsettled.clear();
+        self.anchored.clear();
+    }
+
+    /// `anchored` is the message's part of [`Self::anchored`].
+    #[inline(always)]
+    fn try_anchored(
         &mut self,
         message: &[u8],
-        cues: Cues,
+        anchored: Range<usize>,
         component: Component,
         level: Level,
     ) -> Outcome {
         self.matches.clear();
-        self.database.anchors.find_knowing(message, cues.lacks_output, component, &mut self.anchored);
-        // Most messages are of this kind.
-        if self.anchored.is_empty() && matches!(level, Level::Info | Level::Warning) {
-            let (is_accounted, is_routine) = (component == Component::Workload, !text::opens_value(message));
-            return Outcome { level, is_accounted, is_routine, ..Outcome::default() };
-        }
-        self.try_anchored(message, component, level)
-    }
-
-    #[inline(never)]
-    fn try_anchored(&mut self, message: &[u8], component: Component, level: Level) -> Outcome {
         let patterns = &self.database.patterns;
         let (mut is_accounted, mut needs_line) = (false, false);
         let (mut text, mut scratch) = (message, Some(&mut self.unescaped));
-        for &id in self.anchored.iter().filter(|&&id| patterns[id].admits(component, level)) {
+        for &id in self.anchored[anchored].iter().filter(|&&id| patterns[id].admits(component, level)) {
             let pattern = &patterns[id];
             if let Some(scratch) = scratch.take_if(|_| pattern.needs_unescaping()) {
                 text = text::unescape(message, scratch);
             }
-            if let Some(subject) = subject_of_match(pattern, text) {
+            let subject =
+                if pattern.is_only_anchor() { Some(NO_SUBJECT) } else { subject_of_match(pattern, text) };
+            if let Some(subject) = subject {
                 self.matches.push(Match { pattern: id as u16, subject });
                 is_accounted |= accounts(pattern, component);
                 let is_step = pattern.definition.shows.is_some_and(|shows| !shows.is_note());
@@ -207,6 +243,7 @@ impl<'a> Matcher<'a> {
 }
 
 /// Tries a pattern on a message that holds its anchor.
+#[inline(never)]
 fn subject_of_match(pattern: &Pattern, unescaped: &[u8]) -> Option<Subject> {
     let note = pattern.definition.shows.filter(|shows| shows.is_note());
     if note.is_none() && !pattern.is_known_as_keyed() {
@@ -217,24 +254,24 @@ fn subject_of_match(pattern: &Pattern, unescaped: &[u8]) -> Option<Subject> {
         }
     }
     let mut hasher = FixedState::default().build_hasher();
-    let is_match = pattern.accepts_with_captures(unescaped, &mut |name, value| {
-        // `Pattern::is_keyed` has fewer names: the others only tell apart the hits of a pattern that is keyed.
-        let is_key = match name {
-            "subject" | "node" | "container" | "namespace" | "object" | "webhook" | "service" => true,
-            "uid" => note.is_some_and(|shows| shows != Shows::ObjectSeen),
-            _ => pattern.role == Role::Fact,
-        };
-        if is_key {
-            (name, value).hash(&mut hasher);
-        }
-    });
-    if !is_match {
+    // `Pattern::is_keyed` has fewer names: the others only tell apart the hits of a pattern that is keyed.
+    let is_key = |name: &str| match name {
+        "subject" | "node" | "container" | "namespace" | "object" | "webhook" | "service" => true,
+        "uid" => note.is_some_and(|shows| shows != Shows::ObjectSeen),
+        _ => pattern.role == Role::Fact,
+    };
+    if !pattern.accepts_with_captures(unescaped, is_key, |name, value| (name, value).hash(&mut hasher)) {
         return None;
     }
     if note == Some(Shows::ObjectError) {
         // A fingerprint reads only the first words, and the reason of a wrapped error is in its last part.
         let error = pattern.past_preamble(unescaped);
-        error.split(|&byte| byte == b':').for_each(|part| text::fingerprint(part).hash(&mut hasher));
+        let mut start = 0;
+        for end in memchr::memchr_iter(b':', error).chain([error.len()]) {
+            text::constant_words(&error[start..end]).for_each(|word| hasher.write(word));
+            hasher.write_u8(b':');
+            start = end + 1;
+        }
     }
     let [a, b, c, d, e, f, ..] = hasher.finish().to_le_bytes();
     Some([a | 1, b, c, d, e, f])

@@ -1,6 +1,7 @@
 //! Reduces each member, start to end, to a summary of bounded size.
 
 mod endings;
+mod indexes;
 mod matcher;
 mod parsed;
 mod pipeline;

@@ -10,7 +10,7 @@ use crate::record::Layout;
 use crate::text::{self, Block, ByteRange, Entry, LastStamp, Level, Line, LineSpan, Origin, Prefix, Time};
 
 /// After a block in which few messages were repeats, so many do without the memos.
-const BLOCKS_WITHOUT_MEMOS: u32 = 15;
+const BLOCKS_WITHOUT_MEMOS: u32 = 63;
 
 /// A block, with what each of its lines says.
 #[derive(Default)]
@@ -116,9 +116,10 @@ impl ParsedBlock {
                         ((entry.level, entry.message), later.map(|span| block.at(span.range)));
                     if layout.mixed && entry.origin == Origin::Unknown {
                         messages.push(read_bare(block, search, block.at(span.range), first));
-                        messages.extend(
-                            later.map_while(|line| read_logged(block, search, line, source.time, &mut stamp)),
-                        );
+                        messages
+                            .extend(later.map_while(|line| {
+                                read_stamped(block, search, line, source.time, &mut stamp)
+                            }));
                     } else {
                         let message = |(level, text)| Message {
                             range: block.range_of(text),
@@ -174,14 +175,18 @@ impl ParsedBlock {
 
     #[inline(never)]
     fn work_out(&mut self, matcher: &mut Matcher<'_>) {
-        self.outcomes.clear();
-        for burst in &self.bursts {
-            let outcome = |&Message { range, level, cues, .. }| match burst.source {
-                Some(source) => matcher.work_out(self.block.at(range), cues, source.component, level),
-                None => Outcome::default(),
-            };
-            self.outcomes.extend(self.messages[burst.rows.clone()].iter().map(outcome));
+        let Self { block, bursts, messages, outcomes, .. } = self;
+        outcomes.clear();
+        for Burst { source, rows } in &*bursts {
+            let message = |&Message { range, cues, level, .. }| (block.at(range), cues, level);
+            match source {
+                Some(source) => {
+                    matcher.search(messages[rows.clone()].iter().map(message), source.component, outcomes)
+                }
+                None => outcomes.resize(rows.end, Outcome::default()),
+            }
         }
+        matcher.settle(|row| block.at(messages[row].range), outcomes);
     }
 }
 
@@ -212,9 +217,10 @@ fn read_bare(block: &Block, search: &CueSearch, line: &[u8], found: (Level, &[u8
     Message::bare(block, line.len() - printed.len(), found, cues, logged.is_some())
 }
 
-/// Does the work of both for most lines of a long job's log: klog's, which the runner stamped in the second `time`.
+/// Does the work of both for most lines of a long job's log: those that the runner stamped in the second `time`, and
+/// that have no other prefix and no other output in them.
 #[inline(always)]
-fn read_logged(
+fn read_stamped(
     block: &Block,
     search: &CueSearch,
     line: &[u8],
@@ -222,7 +228,14 @@ fn read_logged(
     stamp: &mut LastStamp,
 ) -> Option<Message> {
     let (_, printed) = stamp.read(line).filter(|(own, _)| Some(*own) == time)?;
-    let found = text::klog(printed.trim_ascii())?;
-    let cues = search.cues(found.1);
-    cues.lacks_output.then(|| Message::bare(block, line.len() - printed.len(), found, cues, true))
+    let (prefix, body) = (line.len() - printed.len(), printed.trim_ascii_start());
+    if let Some(found) = text::klog(body.trim_ascii_end()) {
+        let cues = search.cues(found.1);
+        return cues.lacks_output.then(|| Message::bare(block, prefix, found, cues, true));
+    }
+    let (level, message) = Entry::unprefixed(body).filter(|(_, message)| !message.is_empty())?;
+    let cues = search.cues(body);
+    let may_carry_lines = (!cues.lacks_output || message.starts_with(b"{"))
+        && Layout::default().may_carry_lines(&Entry::bare(message));
+    (!may_carry_lines).then(|| Message::bare(block, prefix, (level, message), cues, false))
 }

@@ -17,7 +17,7 @@ use foldhash::fast::FixedState;
 use super::matcher::Match;
 use super::{Mark, Quote};
 use crate::signature::{Pattern, PatternId, Shows};
-use crate::text;
+use crate::text::{self, Class};
 
 /// How many pods, notes and kills for memory one track keeps. Lines about further ones are counted.
 const MAX_KEPT: usize = 100_000;
@@ -40,15 +40,16 @@ impl ShortId {
     }
 
     pub(crate) fn new(text: &[u8]) -> Option<Self> {
-        let (mut id, mut digits) = (0, 0);
-        for &byte in text.iter().filter(|&&byte| byte != b'-').take(16) {
-            if !byte.is_ascii_hexdigit() {
-                break;
-            }
-            // No branch tells letters from figures, since an id has them in any order.
-            (id, digits) = (id << 4 | u64::from((byte & 15) + 9 * (byte >> 6)), digits + 1);
+        const HEX: Class<3> = Class([(b'0', b'9'), (b'a', b'f'), (b'A', b'F')]);
+        // No branch tells letters from figures, since an id has them in any order.
+        let add = |id: u64, byte: &u8| id << 4 | u64::from((byte & 15) + 9 * (byte >> 6));
+        if let Some(digits) = text.first_chunk::<16>().filter(|digits| HEX.leading(*digits) == 16) {
+            return Some(Self(digits.iter().fold(0, add)));
         }
-        (digits > 0).then_some(Self(id))
+        let mut digits =
+            text.iter().filter(|&&byte| byte != b'-').take(16).take_while(|byte| byte.is_ascii_hexdigit());
+        let first = add(0, digits.next()?);
+        Some(Self(digits.fold(first, add)))
     }
 }
 
@@ -149,11 +150,11 @@ impl PodTracker {
         let message =
             if pattern.needs_unescaping() { text::unescape(message, &mut self.unescaped) } else { message };
         pattern.for_each_capture(message, |name, value| {
-            let text = || str::from_utf8(value).unwrap_or_default().to_owned();
+            let text = || str::from_utf8(value).unwrap_or_default();
             match name {
-                "namespace" => fields.namespace = text(),
-                "object" | "subject" => fields.name = text(),
-                "container" => fields.container = text(),
+                "namespace" => fields.namespace = text().to_owned(),
+                "object" | "subject" => fields.name = text().to_owned(),
+                "container" => fields.container = text().to_owned(),
                 "uid" => fields.uid = ShortId::new(value),
                 "id" => fields.id = ShortId::new(value),
                 "sandbox" => fields.sandbox = ShortId::new(value),

@@ -9,8 +9,8 @@ use super::{Pattern, PatternId};
 use crate::component::Component;
 use crate::text::FewWords;
 
-type Long = Sampler<8, 8>;
-type Short = Sampler<4, 3>;
+type Long = Sampler<8, 8, 15>;
+type Short = Sampler<4, 3, 12>;
 
 /// The length from which an anchor costs least to look for.
 pub(super) const LONG: usize = Long::SHORTEST;
@@ -35,8 +35,16 @@ pub(super) struct Anchor {
     patterns: Vec<(u32, u32)>,
 }
 
+impl Anchor {
+    /// One of no pattern, for the components `1`.
+    pub(super) fn bare(text: &[u8]) -> Self {
+        Self { text: text.into(), components: 1, patterns: Vec::new() }
+    }
+}
+
 impl Anchors {
-    pub(super) fn new<'a>(patterns: impl Iterator<Item = (PatternId, &'a Pattern)>) -> Self {
+    /// `sample` is text like that which will be searched, if there is any yet. It changes only the speed.
+    pub(super) fn new<'a>(patterns: impl Iterator<Item = (PatternId, &'a Pattern)>, sample: &[u8]) -> Self {
         let patterns: Vec<_> = patterns.collect();
         #[cfg(feature = "compare")]
         let (automaton, patterns) = match super::compare::is_off("anchors") {
@@ -49,8 +57,8 @@ impl Anchors {
         let tiny: Vec<_> = short.extract_if(.., |anchor| anchor.text.len() < Short::SHORTEST).collect();
         let tiny_searcher = FewWords::new(&Vec::from_iter(tiny.iter().map(|anchor| &anchor.text)));
         Self {
-            short: Short::new(short, &long),
-            long: Long::new(long, &[]),
+            short: Short::new(short, long.iter().map(|anchor| &*anchor.text).chain([sample])),
+            long: Long::new(long, [sample].into_iter()),
             short_components,
             tiny,
             tiny_searcher,
@@ -62,7 +70,8 @@ impl Anchors {
     /// Replaces `found` with the patterns, in order, whose anchor `message` holds. Those that do not
     /// apply to `component` may be left out.
     pub(crate) fn find(&self, message: &[u8], component: Component, found: &mut Vec<PatternId>) {
-        self.find_knowing(message, false, component, found);
+        found.clear();
+        self.add_knowing(message, false, component, found);
     }
 
     /// The anchors that are too short to be sampled. A caller that searches a message for a few words of its own
@@ -71,15 +80,16 @@ impl Anchors {
         self.tiny.iter().map(|anchor| &*anchor.text)
     }
 
-    /// As [`Self::find`], for a caller that may know that the message holds none of [`Self::tiny`].
-    pub(crate) fn find_knowing(
+    /// Adds to `found` what [`Self::find`] finds. The caller may know that the message holds none of [`Self::tiny`].
+    #[inline(always)]
+    pub(crate) fn add_knowing(
         &self,
         message: &[u8],
         lacks_tiny: bool,
         component: Component,
         found: &mut Vec<PatternId>,
     ) {
-        found.clear();
+        let known = found.len();
         #[cfg(feature = "compare")]
         if let Some(automaton) = &self.automaton {
             automaton.find(message, found);
@@ -97,14 +107,13 @@ impl Anchors {
                 self.find_tiny(message, add);
             }
         }
-        if found.len() > 1 {
-            found.sort_unstable();
-            found.dedup();
+        if found.len() > known + 1 {
+            put_in_order(found, known);
         }
     }
 
     #[inline(never)]
-    fn find_short(&self, message: &[u8], component: u32, visit: impl FnMut(&Anchor)) {
+    fn find_short(&self, message: &[u8], component: u32, visit: &mut impl FnMut(&Anchor)) {
         self.short.find(message, component, visit);
     }
 
@@ -117,6 +126,14 @@ impl Anchors {
             from = first + 1;
         }
     }
+}
+
+/// Sorts the patterns from the index `from` on, and keeps each once.
+#[inline(never)]
+fn put_in_order(found: &mut Vec<PatternId>, from: usize) {
+    found[from..].sort_unstable();
+    let mut last = None;
+    found.extract_if(from.., |id| last.replace(*id) == Some(*id)).for_each(drop);
 }
 
 fn distinct(patterns: &[(PatternId, &Pattern)]) -> Vec<Anchor> {
@@ -135,20 +152,18 @@ fn distinct(patterns: &[(PatternId, &Pattern)]) -> Vec<Anchor> {
 }
 
 /// Any number of literals that are no pattern's, such as containers' ids. Each has 12 bytes at least.
-pub(crate) struct Literals(Vec<Sampler<8, 5>>);
+pub(crate) struct Literals(Vec<Sampler<8, 5, 15>>);
 
 impl Literals {
     pub(crate) fn new(literals: impl Iterator<Item = String>) -> Self {
-        let anchor =
-            |text: String| Anchor { text: text.into_bytes().into(), components: 1, patterns: Vec::new() };
-        let mut anchors = literals.map(anchor).peekable();
+        let mut anchors = literals.map(|text| Anchor::bare(text.as_bytes())).peekable();
         let next = || anchors.peek().is_some().then(|| anchors.by_ref().take(u16::MAX.into()).collect());
-        Self(std::iter::from_fn(next).map(|some| Sampler::new(some, &[])).collect())
+        Self(std::iter::from_fn(next).map(|some| Sampler::new(some, std::iter::empty())).collect())
     }
 
     pub(crate) fn are_in(&self, text: &[u8]) -> bool {
         let mut is_found = false;
-        self.0.iter().for_each(|sampler| sampler.find(text, 1, |_| is_found = true));
+        self.0.iter().for_each(|sampler| sampler.find(text, 1, &mut |_| is_found = true));
         is_found
     }
 }

@@ -7,6 +7,11 @@ use std::collections::BTreeMap;
 
 use memchr::memmem::Finder;
 
+use crate::text::Class;
+
+/// Letters, digits, `-`, `.` and `/`.
+const WORD: Class<3> = Class([(b'a', b'z'), (b'A', b'Z'), (b'-', b'9')]);
+
 /// For each capture, the labels that it may follow.
 pub(super) struct Labels(Vec<(String, Vec<Finder<'static>>)>);
 
@@ -18,8 +23,13 @@ impl Labels {
     }
 
     /// A label that occurs twice counts where it is last: a line's own fields follow the error that it quotes.
-    pub(super) fn for_each(&self, message: &[u8], mut visit: impl FnMut(&str, &[u8])) {
-        for (name, finders) in &self.0 {
+    pub(super) fn for_each(
+        &self,
+        message: &[u8],
+        is_wanted: impl Fn(&str) -> bool,
+        mut visit: impl FnMut(&str, &[u8]),
+    ) {
+        for (name, finders) in self.0.iter().filter(|(name, _)| is_wanted(name)) {
             if let Some(rest) = finders.iter().find_map(|label| after_last(label, message)) {
                 visit(name, word(rest));
             }
@@ -42,11 +52,7 @@ fn word(text: &[u8]) -> &[u8] {
     if opening.ends_with(b"\\") {
         return &[];
     }
-    // Most words are ids of 64 digits. With no branch in the test, it takes 16 of them at once.
-    let is_part = |&byte: &u8| (byte | 0x20).is_ascii_lowercase() | (b'-'..=b'9').contains(&byte);
-    let is_whole = |chunk: &&[u8; 16]| chunk.iter().fold(true, |all, byte| all & is_part(byte));
-    let known = 16 * text.as_chunks().0.iter().take_while(is_whole).count();
-    &text[..known + text[known..].iter().take_while(|byte| is_part(byte)).count()]
+    &text[..WORD.leading(text)]
 }
 
 #[cfg(test)]
@@ -64,7 +70,7 @@ mod tests {
             ("no such label", None),
         ] {
             let mut found = None;
-            labels.for_each(message.as_bytes(), |_, value| found = Some(value.to_vec()));
+            labels.for_each(message.as_bytes(), |_| true, |_, value| found = Some(value.to_vec()));
             assert_eq!(found.as_deref(), expected.map(str::as_bytes), "{message}");
         }
     }

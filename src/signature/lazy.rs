@@ -49,7 +49,7 @@ impl Lazy {
         &self,
         source: &str,
         text: &[u8],
-        mut visit: impl FnMut(&str, &[u8]),
+        visit: &mut dyn FnMut(&str, &[u8]),
     ) -> bool {
         let start = match self.filter(source, text) {
             Filtered::NoMatch => return false,
@@ -57,20 +57,24 @@ impl Lazy {
             Filtered::NotBefore(start) => start,
         };
         let Some(regex) = self.compiled(source) else { return false };
-        let (input, mut groups) = (Input::new(text).range(start..), regex.create_captures());
+        // The regex's own type for groups would allocate, and touch a count that all threads share.
+        let (mut few, mut many, groups) = ([None; 16], Vec::new(), regex.group_info());
+        let slots = few.get_mut(..groups.slot_len()).unwrap_or_else(|| {
+            many.resize(groups.slot_len(), None);
+            &mut many
+        });
+        let input = Input::new(text).range(start..);
+        let mut search = |anchored| regex.search_slots(&input.clone().anchored(anchored), slots).is_some();
         // Most matches start at the first literal, and a search that knows its start takes one pass, not three.
-        if start > 0 {
-            regex.search_captures(&input.clone().anchored(Anchored::Yes), &mut groups);
+        if !((start > 0 && search(Anchored::Yes)) || search(Anchored::No)) {
+            return false;
         }
-        if !groups.is_match() {
-            regex.search_captures(&input, &mut groups);
-        }
-        for (index, name) in regex.group_info().pattern_names(PatternID::ZERO).enumerate() {
-            if let Some((name, span)) = name.zip(groups.get_group(index)) {
-                visit(name, &text[span]);
+        for (name, ends) in groups.pattern_names(PatternID::ZERO).zip(slots.as_chunks().0) {
+            if let (Some(name), [Some(start), Some(end)]) = (name, ends) {
+                visit(name, &text[start.get()..end.get()]);
             }
         }
-        groups.is_match()
+        true
     }
 
     fn filter(&self, source: &str, text: &[u8]) -> Filtered {

@@ -34,6 +34,7 @@ pub(crate) use self::pattern::{Captures, Pattern};
 pub(crate) use self::raised::Raised;
 use self::validate::Flaw;
 use crate::Error;
+use crate::component::Component;
 
 /// An index into the database's signatures.
 pub(crate) type SignatureId = usize;
@@ -170,9 +171,14 @@ impl Database {
                 "there are more than 65,535 patterns".to_owned(),
             ));
         }
-        let enabled = patterns.iter().enumerate();
-        let anchors = Anchors::new(enabled.filter(|(_, p)| !signatures[p.signature].disabled));
+        let anchors = Anchors::new(enabled(&signatures, &patterns), b"");
         Ok(Self { signatures, patterns, anchors, versions, custom: Vec::new() })
+    }
+
+    /// The anchors for the lines of one component, of which `sample` is typical.
+    pub(crate) fn anchors_for(&self, component: Component, sample: &[u8]) -> Anchors {
+        let enabled = enabled(&self.signatures, &self.patterns);
+        Anchors::new(enabled.filter(|(_, pattern)| pattern.components & component.bit() != 0), sample)
     }
 
     /// Adds the examples of the built-in signatures, which a diagnosis has no need to load.
@@ -227,6 +233,13 @@ impl Database {
         }
         found
     }
+}
+
+fn enabled<'a>(
+    signatures: &[Signature],
+    patterns: &'a [Pattern],
+) -> impl Iterator<Item = (PatternId, &'a Pattern)> {
+    patterns.iter().enumerate().filter(|(_, pattern)| !signatures[pattern.signature].disabled)
 }
 
 fn unknown_id<'a>(id: &str, known: impl Iterator<Item = &'a String>) -> Error {

@@ -30,6 +30,8 @@ pub(crate) struct Pattern {
     is_keyed: OnceLock<bool>,
     /// The components whose lines it is tried on, as a set of [`Component::bit`].
     pub components: u32,
+    floor: Level,
+    is_only_anchor: bool,
     /// Every way to name a group has a `<`, so a regex without one need not be built to be asked.
     may_have_groups: bool,
     needs_unescaping: bool,
@@ -61,13 +63,25 @@ impl Pattern {
             signature,
             role,
             course: definition.course.unwrap_or(of.course),
-            needs_unescaping: definition.regex.is_some()
-                || definition.except.is_some()
+            needs_unescaping: [&definition.regex, &definition.except]
+                .into_iter()
+                .flatten()
+                .any(|source| !is_plain(source))
                 || definition
                     .labels
                     .values()
                     .flatten()
                     .any(|label| label.contains(['"', '\'', '\\', '<', '>', '&'])),
+            floor: match definition.level {
+                None => Level::Info,
+                Some(MinLevel::Warning) => Level::Warning,
+                Some(MinLevel::Error) => Level::Error,
+                Some(MinLevel::Fatal) => Level::Fatal,
+            },
+            is_only_anchor: definition.regex.is_none()
+                && definition.except.is_none()
+                && definition.labels.is_empty()
+                && definition.shows.is_none(),
             may_have_groups: definition.regex.as_ref().is_some_and(|source| source.contains('<')),
             definition,
             requires,
@@ -111,13 +125,12 @@ impl Pattern {
 
     /// Whether a line of this component and level may match.
     pub(crate) fn admits(&self, component: Component, level: Level) -> bool {
-        let floor = match self.definition.level {
-            None => Level::Info,
-            Some(MinLevel::Warning) => Level::Warning,
-            Some(MinLevel::Error) => Level::Error,
-            Some(MinLevel::Fatal) => Level::Fatal,
-        };
-        self.components & component.bit() != 0 && (level == Level::Unknown || level >= floor)
+        self.components & component.bit() != 0 && (level == Level::Unknown || level >= self.floor)
+    }
+
+    /// Whether every line that holds its anchor matches, and captures nothing.
+    pub(crate) fn is_only_anchor(&self) -> bool {
+        self.is_only_anchor
     }
 
     /// Whether a hit counts only once the diagnosis has checked its context.
@@ -125,7 +138,7 @@ impl Pattern {
         !self.requires.is_empty() || !self.unless.is_empty() || self.definition.min_count > 1
     }
 
-    /// Whether the escapes of a message matter to it. They do not to a label that Go and JSON leave as it is.
+    /// Whether the escapes of a message matter to it. They do not to words that Go and JSON leave as they are.
     pub(crate) fn needs_unescaping(&self) -> bool {
         self.needs_unescaping
     }
@@ -171,28 +184,46 @@ impl Pattern {
         }
     }
 
-    pub(crate) fn for_each_capture(&self, message: &[u8], mut visit: impl FnMut(&str, &[u8])) {
-        self.visit_captures(message, &mut visit);
+    pub(crate) fn for_each_capture(&self, message: &[u8], visit: impl FnMut(&str, &[u8])) {
+        self.visit_captures(message, |_| true, visit);
     }
 
     /// As [`Self::accepts`] and then [`Self::for_each_capture`], with one search where they take two.
-    pub(crate) fn accepts_with_captures(&self, message: &[u8], visit: &mut dyn FnMut(&str, &[u8])) -> bool {
+    /// Labels that are not wanted are not searched for.
+    pub(crate) fn accepts_with_captures(
+        &self,
+        message: &[u8],
+        is_wanted: impl Fn(&str) -> bool,
+        visit: impl FnMut(&str, &[u8]),
+    ) -> bool {
         (self.regex_with_groups().is_some() || self.regex_matches(message))
-            && self.visit_captures(message, visit)
+            && self.visit_captures(message, is_wanted, visit)
             && !self.is_excepted(message)
     }
 
     /// Returns false if its regex has groups and does not match.
-    fn visit_captures(&self, message: &[u8], visit: &mut dyn FnMut(&str, &[u8])) -> bool {
+    fn visit_captures(
+        &self,
+        message: &[u8],
+        is_wanted: impl Fn(&str) -> bool,
+        mut visit: impl FnMut(&str, &[u8]),
+    ) -> bool {
         let mut visit = |name: &str, value: &[u8]| {
             if (1..=MAX_CAPTURE).contains(&value.len()) {
                 visit(name, value);
             }
         };
         if !self.definition.labels.is_empty() {
-            self.labels.get_or_init(|| Labels::new(&self.definition.labels)).for_each(message, &mut visit);
+            let labels = self.labels.get_or_init(|| Labels::new(&self.definition.labels));
+            labels.for_each(message, &is_wanted, &mut visit);
         }
-        self.regex_with_groups().is_none_or(|source| self.regex.for_each_group(source, message, visit))
+        self.regex_with_groups().is_none_or(|source| {
+            self.regex.for_each_group(source, message, &mut |name, value| {
+                if is_wanted(name) {
+                    visit(name, value)
+                }
+            })
+        })
     }
 
     /// The message of its first example that holds the anchor. See [`super::Database::with_examples`].
@@ -206,6 +237,21 @@ impl Pattern {
             .find(|line| line.contains(anchor))?;
         Some(text::excerpt(Entry::parse(line.as_bytes()).message, anchor))
     }
+}
+
+/// Whether a regex can match only characters that Go and JSON leave as they are, as `no (?:such|more) file\.` can.
+fn is_plain(regex: &str) -> bool {
+    let mut bytes = regex.bytes();
+    while let Some(byte) = bytes.next() {
+        let is_plain = match byte {
+            b'\\' => bytes.next() == Some(b'.'),
+            _ => byte.is_ascii_alphanumeric() || b" -_:,|()?".contains(&byte),
+        };
+        if !is_plain {
+            return false;
+        }
+    }
+    true
 }
 
 #[cfg(test)]
@@ -229,6 +275,25 @@ mod tests {
             ("cause", r"host <subject> (?<port>\d+)", false),
         ] {
             assert_eq!(pattern(role, regex).is_keyed(), is_keyed, "{regex}");
+        }
+    }
+
+    #[test]
+    fn only_plain_words_do_without_unescaping() {
+        assert!(!pattern("cause", r"no (?:such|more) host\.").needs_unescaping());
+        for regex in [
+            r#"host "a"#,
+            "host .a",
+            r"host \S",
+            "host [^a]",
+            "host é",
+            "host <a",
+            r"host \\a",
+            r"host \x22",
+            r"\bhost",
+            "host=",
+        ] {
+            assert!(pattern("cause", regex).needs_unescaping(), "{regex}");
         }
     }
 

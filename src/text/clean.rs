@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use memchr::{memchr, memmem};
 
+use super::Class;
+
 /// Replaces `out` with `line` less its terminal escape sequences, carriage returns and other control
 /// characters. Tabs and line feeds stay.
 pub(crate) fn strip_escapes(line: &[u8], out: &mut Vec<u8>) {
@@ -34,30 +36,30 @@ pub(crate) fn uncoloured(text: impl AsRef<[u8]>) -> String {
 /// Does the work of [`strip_escapes`] for a line whose only control characters are tabs and those of colour
 /// codes, and returns whether it is one. Most lines of a job's log that have any are.
 pub(super) fn strip_colours(line: &[u8], out: &mut Vec<u8>) -> bool {
+    const CONTROL_BUT_TAB: Class<3> = Class([(0, 8), (b'\n', 0x1f), (0x7f, 0x7f)]);
+    const CODE: Class<2> = Class([(b'0', b'9'), (b';', b';')]);
     out.clear();
-    let mut copied = 0;
-    for at in memchr::memchr_iter(0x1b, line) {
-        let [_, b'[', code @ ..] = &line[at..] else { return false };
-        let length = code.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b';')).count();
+    let mut rest = line;
+    while let Some(at) = CONTROL_BUT_TAB.find(rest) {
+        let [0x1b, b'[', code @ ..] = &rest[at..] else { return false };
+        let (number, [b'm', after @ ..]) = code.split_at(CODE.leading(code)) else { return false };
         // 8 is the code of concealed text.
-        if code.get(length) != Some(&b'm') || &code[..length] == b"8" {
+        if number == b"8" {
             return false;
         }
-        out.extend_from_slice(&line[copied..at]);
-        copied = at + length + "\x1b[m".len();
+        out.extend_from_slice(&rest[..at]);
+        rest = after;
     }
-    out.extend_from_slice(&line[copied..]);
-    !out.iter().fold(false, |any, byte| any | (byte.is_ascii_control() & (*byte != b'\t')))
+    out.extend_from_slice(rest);
+    true
 }
 
 /// The message with the escapes of Go and JSON strings undone, however often they were applied.
 /// An escaped line break or tab stays as `\n` or `\t`, as a Windows path must.
 pub(crate) fn unescape<'a>(message: &'a [u8], out: &'a mut Vec<u8>) -> &'a [u8] {
-    if memchr(b'\\', message).is_none() {
-        return message;
-    }
-    out.clear();
-    let mut rest = message;
+    let Some(first) = memchr(b'\\', message) else { return message };
+    let (plain, mut rest) = message.split_at(first);
+    plain.clone_into(out);
     while let Some(at) = memchr(b'\\', rest) {
         out.extend_from_slice(&rest[..at]);
         if rest.get(at + 1) == Some(&b'"') {

@@ -91,6 +91,16 @@ impl<'a> Entry<'a> {
         (entry, own)
     }
 
+    /// The level and the message of what a job printed, unless that has a prefix of its own. `text` has no
+    /// indentation.
+    #[inline]
+    pub(crate) fn unprefixed(text: &'a [u8]) -> Option<(Level, &'a [u8])> {
+        let is_prefixed = Time::rfc3339(text).is_some()
+            || Self::bare(text).take_runtime(None)
+            || wrapper::strip(text, None).is_some();
+        (!is_prefixed).then(|| header::read_timed(text.trim_ascii_end()))
+    }
+
     /// Reads the level, and takes off klog's header up to the source file.
     pub(crate) fn take_level(&mut self) {
         (self.level, self.message, self.time) = header::read(self.message, self.time);

@@ -2,46 +2,42 @@
 
 use std::hash::Hasher;
 
+use super::Class;
+
 /// Enough to tell messages apart; what follows is mostly a dump of some object.
 const LENGTH: usize = 2048;
 const WORDS: usize = 24;
 
-const GAP: u8 = 1;
-const DIGIT: u8 = 2;
-
-/// Whether a byte stands between words, is a digit, or neither.
-static CLASS: [u8; 256] = {
-    let (mut table, mut byte) = ([GAP; 256], 0_u8);
-    while byte.is_ascii() {
-        table[byte as usize] = match byte {
-            b'0'..=b'9' => DIGIT,
-            b'a'..=b'z' | b'A'..=b'Z' | b'-' => 0,
-            _ => GAP,
-        };
-        byte += 1;
-    }
-    table
-};
+const LETTER: Class<3> = Class([(b'a', b'z'), (b'A', b'Z'), (b'-', b'-')]);
+const WORD: Class<4> = Class([(b'a', b'z'), (b'A', b'Z'), (b'-', b'-'), (b'0', b'9')]);
 
 /// A hash of a message's words. It is the same on every machine and in every release, since
 /// `kinddx triage` shows it as an id.
 pub(crate) fn fingerprint(message: &[u8]) -> u64 {
-    let class = |byte: &u8| CLASS[usize::from(*byte)];
-    let length = |text: &[u8], up_to: u8| text.iter().take_while(|byte| class(byte) & up_to == 0).count();
-    let end = message.get(LENGTH..).map_or(message.len(), |rest| LENGTH + length(rest, GAP));
-    let (mut hasher, mut rest, mut words) = (fnv::FnvHasher::default(), &message[..end], 0);
-    while !rest.is_empty() && words < WORDS {
-        let (word, mut after) = rest.split_at(length(rest, GAP | DIGIT));
-        if after.first().is_some_and(u8::is_ascii_digit) {
-            after = &after[length(after, GAP)..];
-        } else if is_constant(word) {
-            hasher.write(word);
-            hasher.write(b" ");
-            words += 1;
-        }
-        rest = after.get(1..).unwrap_or_default();
+    let mut hasher = fnv::FnvHasher::default();
+    for word in constant_words(message) {
+        hasher.write(word);
+        hasher.write(b" ");
     }
     hasher.finish()
+}
+
+/// The words that a fingerprint is made of.
+#[inline]
+pub(crate) fn constant_words(message: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let end = message.get(LENGTH..).map_or(message.len(), |rest| LENGTH + WORD.leading(rest));
+    let mut rest = &message[..end];
+    let next = move || loop {
+        let text = &rest[WORD.find(rest)?..];
+        let word;
+        (word, rest) = text.split_at(LETTER.leading(text));
+        if rest.first().is_some_and(u8::is_ascii_digit) {
+            rest = &rest[WORD.leading(rest)..];
+        } else if is_constant(word) {
+            return Some(word);
+        }
+    };
+    std::iter::from_fn(next).take(WORDS)
 }
 
 /// Whether a name ends as that of a Deployment's pod does, with a hash and five random characters:
@@ -66,7 +62,7 @@ fn is_constant(word: &[u8]) -> bool {
     // Kubernetes ends a generated name with five characters that are never vowels.
     let is_generated = matches!(word, [.., b'-', _, _, _, _, _])
         && !word[word.len() - 5..].iter().any(|byte| b"aeiou".contains(byte));
-    !word.is_empty() && !is_node && !is_generated
+    !is_node && !is_generated
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use memchr::memchr;
 
 use super::header::has_shape;
 use super::time::leading_digits;
-use super::{Origin, Time, is_generated_name};
+use super::{Class, Origin, Time, is_generated_name};
 
 /// What a prefix says about the line.
 #[derive(Default)]
@@ -110,8 +110,8 @@ fn container(path: &[u8]) -> Option<Origin<'_>> {
 /// it but the names, so the pod's must hold the container's.
 fn stern(line: &[u8]) -> Option<(Wrapper<'_>, &[u8])> {
     fn name(text: &[u8]) -> Option<(&[u8], &[u8])> {
-        let is_part = |byte: &&u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.');
-        let (name, rest) = text.split_at(text.iter().take_while(is_part).count());
+        const NAME: Class<3> = Class([(b'a', b'z'), (b'0', b'9'), (b'-', b'.')]);
+        let (name, rest) = text.split_at(NAME.leading(text));
         Some((name, spaced(rest)?)).filter(|_| !name.is_empty())
     }
     fn after<'a>(namespace: Option<&'a [u8]>, text: &'a [u8]) -> Option<(Wrapper<'a>, &'a [u8])> {
@@ -125,7 +125,8 @@ fn stern(line: &[u8]) -> Option<(Wrapper<'_>, &[u8])> {
         let container = Some(Origin::Container { namespace, pod, container });
         is_named_after.then_some((Wrapper { time: None, container }, rest))
     }
-    after(None, line).or_else(|| name(line).and_then(|(namespace, rest)| after(Some(namespace), rest)))
+    let (first, rest) = name(line)?;
+    after(None, line).or_else(|| after(Some(first), rest))
 }
 
 /// Prow's `I0102 03:04:05.678] `, which unlike klog's header has no source file.
@@ -146,8 +147,8 @@ fn clock(line: &[u8]) -> Option<&[u8]> {
 
 /// `docker compose`'s `service-1  | `, and `file_test.go:12: ` from Go's `t.Log`.
 fn named(line: &[u8]) -> Option<&[u8]> {
-    let is_part = |byte: &&u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_' | b'.');
-    let name = line.iter().take_while(is_part).count();
+    const NAME: Class<5> = Class([(b'a', b'z'), (b'A', b'Z'), (b'0', b'9'), (b'-', b'.'), (b'_', b'_')]);
+    let name = NAME.leading(line);
     if let [b':', rest @ ..] = &line[name..] {
         let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
         return spaced(rest[digits..].strip_prefix(b":")?)

@@ -11,6 +11,7 @@ use super::passage::cite;
 use super::store::Store;
 use super::{Line, kinds};
 use crate::model::object::is_cluster_scoped;
+use crate::text::{Class, FewWords};
 
 /// An echoed command says nothing of a table that comes after this many other lines.
 const MAX_DISTANCE: u32 = 5;
@@ -114,19 +115,32 @@ impl Commands {
     }
 }
 
+/// The words of a command, without their quotes.
+fn words(mut rest: &str) -> impl Iterator<Item = &str> {
+    const SPACE: Class<3> = Class([(b' ', b' '), (b'\t', b'\n'), (0x0c, b'\r')]);
+    let is_quote = |byte: &u8| matches!(byte, b'"' | b'\'' | b'`');
+    std::iter::from_fn(move || {
+        let text = rest.trim_ascii_start();
+        let word;
+        (word, rest) = text.split_at(SPACE.find(text.as_bytes()).unwrap_or(text.len()));
+        let is_quoted = is_quote(word.as_bytes().first()?) || is_quote(word.as_bytes().last()?);
+        Some(if is_quoted { word.trim_matches(['"', '\'', '`']) } else { word })
+    })
+}
+
 impl Command {
     /// Reads `kubectl get` and `kubectl events`.
     fn parse(message: &[u8]) -> Option<Self> {
         let command = &message[KUBECTL.find(message)?..];
         // Tests echo many commands, and few of them are these.
-        memchr::memchr2_iter(b'g', b'v', command)
-            .find(|&at| command[at..].starts_with(b"get") || command[at..].starts_with(b"vents"))?;
+        static VERBS: LazyLock<FewWords> = LazyLock::new(|| FewWords::new(&["get", "events"]));
+        VERBS.find(command, 0)?;
         let text = crate::text::lossy(command);
-        let mut words = text.split_ascii_whitespace().skip(1).map(|word| word.trim_matches(['"', '\'', '`']));
+        let mut words = words(&text).skip(1);
         let (mut command, mut arguments) = (Self::default(), Vec::new());
         while let Some(word) = words.next() {
-            let (flag, value) = match word.split_once('=') {
-                Some((flag, value)) => (flag, Some(value)),
+            let (flag, value) = match memchr::memchr(b'=', word.as_bytes()) {
+                Some(at) => (&word[..at], Some(&word[at + 1..])),
                 None if word.len() > 2 && word.starts_with("-n") => ("-n", word.get(2..)),
                 None => (word, None),
             };

@@ -61,7 +61,8 @@ impl Segment {
             *self = Self::new("", self.purpose, line);
         }
         self.last_line = line.number;
-        line.prefix.clone_into(&mut self.last_prefix);
+        self.last_prefix.clear();
+        self.last_prefix.extend_from_slice(line.prefix);
         self.output.push(line);
         if !is_tests || !self.error.is_empty() {
             self.follow_error(line, is_tests);

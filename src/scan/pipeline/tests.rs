@@ -90,6 +90,10 @@ fn generated_lines_scan_the_same_in_bursts() {
             "2026-01-02T03:04:05.987654321Z stderr P ",
             "2026-01-02T03:04:06.98765432Z stdout F ",
             "2026-01-02T03:04:05.1234567Z ",
+            "2026-01-02T03:04:05.1234567Z   ",
+            "2026-01-02T03:04:05.1234567Z Jan 02 03:04:05 node kubelet[7]: ",
+            "2026-01-02T03:04:05.1234567Z   2026-01-02T03:09:05Z ",
+            "2026-01-02T03:04:05.1234567Z etcd-kind-control-plane etcd ",
             "[pod/etcd-kind-control-plane/etcd] ",
         ][..],
     );
@@ -158,6 +162,8 @@ const LOGGED: &[&str] = &[
     r#"a.go:1] "Creating cluster\nERROR: failed to create cluster: it failed""#,
     "a.go:1] npm ERR! code ECONNRESET",
     "Expected result",
+    "a.go:1] next\nJan 02 03:04:05 node kubelet[7]: it failed\n2026-01-02T03:09:05Z it failed\ne2e-1  | panic: no luck",
+    "a.go:1] next\n{\"Output\":\"it failed\\n\"}\n[pod/cart-0/cart] it failed\n  \n[ERROR] it failed ",
 ];
 
 #[test]
