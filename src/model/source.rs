@@ -162,7 +162,7 @@ impl<'a> Source<'a> {
 
     /// The line that told of the last failed run.
     pub(crate) fn last_failure(&self) -> Option<&'a Quote> {
-        self.track.runs.last_failure.as_ref()
+        self.track.runs.last_failure.as_deref()
     }
 
     /// Whether any of its lines is about a pod.

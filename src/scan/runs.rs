@@ -35,7 +35,7 @@ pub(crate) struct Runs {
     pub first_ready: Option<Mark>,
     pub last_ready: Option<Mark>,
     /// The line that told of the last failure.
-    pub last_failure: Option<Quote>,
+    pub last_failure: Option<Box<Quote>>,
 }
 
 impl Runs {

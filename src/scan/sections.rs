@@ -169,8 +169,11 @@ impl<'a> Sections<'a> {
             Milestone::Ready => track.runs.ready(mark),
             Milestone::Stop => drop(track.runs.end(mark, Ending::Stopped)),
             Milestone::Exit if track.runs.end(mark, Ending::Failed) => {
-                track.runs.last_failure =
-                    Some(Quote { mark, text: text::excerpt(entry.message, ""), ..Quote::default() });
+                track.runs.last_failure = Some(Box::new(Quote {
+                    mark,
+                    text: text::excerpt(entry.message, ""),
+                    ..Quote::default()
+                }));
                 track.suspects.close(true);
             }
             _ => {}

@@ -44,6 +44,17 @@ pub(crate) enum Printed<'a> {
     Event(&'a Event),
 }
 
+/// The items in order. Their list shrinks as they go, so that a large dump is never in memory twice.
+fn freeing<T>(mut items: Vec<T>) -> impl Iterator<Item = T> {
+    items.reverse();
+    std::iter::from_fn(move || {
+        if items.len() < items.capacity() / 8 * 7 {
+            items.shrink_to_fit();
+        }
+        items.pop()
+    })
+}
+
 impl Objects {
     /// Each dump comes with a number for its file, which its citations then carry.
     pub(crate) fn merge(dumps: impl IntoIterator<Item = (usize, Dump)>) -> Self {
@@ -52,7 +63,7 @@ impl Objects {
         let (mut all, mut known_events) = (Self::default(), BTreeMap::new());
         for (file, dump) in dumps {
             all.dropped += dump.dropped;
-            for mut object in dump.objects {
+            for mut object in freeing(dump.objects) {
                 object.for_each_citation(&mut |citation| citation.file = file);
                 let lines = object.lines;
                 let index = all.add_object(object);
