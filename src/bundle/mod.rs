@@ -114,8 +114,13 @@ pub(crate) fn pack(
     let archive =
         Archive { database, spool: &spool, report: &report, logs: &logs, names: &names, left_out: &left_out };
     let (zip, trimmed) = fit(&archive, &trimming, &mut redactor, settings.max_bytes)?;
+    // The bundle's own diagnosis needs as much memory as that of its source did.
+    let files = logs.len() as u64;
+    drop((logs, names));
+    drop(recorded);
+    drop(contents);
     let other_answer = Some(answer_of(database, &zip)).filter(|own| *own != answer(&report));
-    Ok(Bundle { zip, report, files: logs.len() as u64, trimmed, left_out, other_answer })
+    Ok(Bundle { zip, report, files, trimmed, left_out, other_answer })
 }
 
 fn redact_list(redactor: &mut Redactor<'_>, list: &mut [Unread]) {

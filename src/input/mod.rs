@@ -6,6 +6,7 @@ mod budget;
 mod decompress;
 mod disk;
 mod format;
+mod inflate;
 #[cfg(feature = "web")]
 pub(crate) mod lent;
 pub(crate) mod manifest;

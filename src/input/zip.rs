@@ -3,8 +3,11 @@
 use std::io::{self, BufReader, Read};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use flate2::Decompress;
+use regex_automata::util::pool::Pool;
 use zip::{CompressionMethod, ZipArchive};
 
+use super::inflate::Inflating;
 use super::read_at::{Buffered, Cursor, ReadAt};
 use super::{Location, Scratch, Walk, largest_first, salvage, stream};
 use crate::error::describe;
@@ -80,9 +83,17 @@ pub(super) fn read<T: Send>(walk: &Walk<'_, T>, at: &Location, file: &dyn ReadAt
     {
         return walk.budget.refuse_ratio(&name);
     }
-    largest_first(members, |(index, at)| match archive.clone().by_index(*index) {
-        Ok(entry) => stream::read(walk, at, &mut walk.budget.unpacked(walk.path(at), entry)),
-        Err(error) => walk.damage(at, format!("corrupt in the zip: {error}")),
+    let inflaters = Pool::new(|| Decompress::new(false));
+    largest_first(members, |(index, at)| match archive.clone().by_index_raw(*index) {
+        Ok(entry) if entry.compression() == zip::CompressionMethod::Deflated && entry.size() > 0 => {
+            let (crc, mut inflater) = (entry.crc32(), inflaters.get());
+            let entry = Inflating::new(BufReader::with_capacity(32 << 10, entry), &mut inflater, crc);
+            stream::read(walk, at, &mut walk.budget.unpacked(walk.path(at), entry));
+        }
+        _ => match archive.clone().by_index(*index) {
+            Ok(entry) => stream::read(walk, at, &mut walk.budget.unpacked(walk.path(at), entry)),
+            Err(error) => walk.damage(at, format!("corrupt in the zip: {error}")),
+        },
     });
 }
 
